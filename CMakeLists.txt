@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.20)
+project(nearmiss VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+option(NEARMISS_TESTS "Build the tests and benchmarks (needs cmocka)" OFF)
+option(NEARMISS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(NEARMISS_WERROR "Treat warnings as errors" OFF)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    -Wformat=2 -Wvla)
+if(NEARMISS_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+# Servers under test link none of this: each chooses its own instrumentation.
+add_library(instrumentation INTERFACE)
+if(NEARMISS_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  target_compile_options(instrumentation INTERFACE ${sanitizers})
+  target_link_options(instrumentation INTERFACE ${sanitizers})
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
+                  jansson libcrypto libdw libxxhash sqlite3 zlib)
+
+add_subdirectory(src)
+add_subdirectory(examples)
+if(NEARMISS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

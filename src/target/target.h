@@ -1,0 +1,53 @@
+/* The server under test: one that is already running, or one that nearmiss launches, watches and
+ * restarts. The caller owns a Target until target_close, which ends every process it started. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "target/fault.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    bool datagrams;            /* UDP rather than TCP */
+    uint16_t default_port;     /* for a `connect` that names no port; may be 0 */
+    const char *connect;       /* HOST:PORT or [IPV6]:PORT, or NULL */
+    char *const *command;      /* NULL-terminated, with {port} and {config} unfilled, or NULL */
+    const char *template_path; /* a configuration file in which to fill {port}, or NULL */
+    bool allow_remote;
+    bool no_isolate;
+    pid_t pid;                 /* a running server to watch, or 0 */
+    const char *watch_log;     /* a log in which to look for crash reports, or NULL */
+    Nanoseconds start_timeout; /* how long a launched server may take to listen */
+} TargetOptions;
+
+typedef struct Target Target;
+
+/* Returns once a launched server listens. `options` must outlive the target. */
+MUST_USE Target *target_open(const TargetOptions *options, Error *error);
+void target_close(Target *target);
+
+/* The address, as messages show it. */
+const char *target_name(const Target *target);
+
+/* What the user should know about how the target is run, such as a missing namespace, or NULL. */
+const char *target_notice(const Target *target);
+
+bool target_is_launched(const Target *target);
+
+/* False once a launched server, or the one named by `pid`, has gone or no longer listens. */
+bool target_is_alive(Target *target);
+
+/* Replaces a launched server with a fresh one, and forgets the faults of the old one. */
+MUST_USE bool target_restart(Target *target, Error *error);
+
+/* Takes the oldest crash, sanitizer report or exit not yet taken. Cheap when there is none.
+ * A crash that closed a connection can be taken as soon as the close has been seen. */
+bool target_take_fault(Target *target, Fault *fault);
+
+/* Waits until the server has nothing left to do, so that a late crash can be taken.
+ * Returns false if it is still busy after `timeout`, and true at once if that cannot be seen. */
+bool target_settle(Target *target, Nanoseconds timeout);
+
+/* Appends the last lines that a launched server printed, if any, to an error's message. */
+void target_append_output(Target *target, Error *error);
