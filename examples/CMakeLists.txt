@@ -1,0 +1,23 @@
+# The demo servers share no code with nearmiss, so a misreading of the standard in one shows up
+# against the other.
+function(add_demo_smtp name)
+  add_executable(${name} smtp/main.c smtp/session.c smtp/syntax.c smtp/wire.c ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  # A fault must give the same stack in every build type. Fortification needs the optimiser, but
+  # higher levels duplicate call sites and drop frames.
+  target_compile_options(${name} PRIVATE -O1 -g -fno-omit-frame-pointer -fno-optimize-sibling-calls
+                                         -UNDEBUG -U_FORTIFY_SOURCE)
+endfunction()
+
+add_demo_smtp(demo-smtp-clean)
+
+add_demo_smtp(demo-smtp smtp/faults.c smtp/guard.c)
+target_compile_definitions(demo-smtp PRIVATE DEMO_FAULTS)
+target_compile_options(demo-smtp PRIVATE -D_FORTIFY_SOURCE=2)
+
+if(NEARMISS_TESTS)
+  add_demo_smtp(demo-smtp-asan smtp/faults.c smtp/guard.c)
+  target_compile_definitions(demo-smtp-asan PRIVATE DEMO_FAULTS DEMO_ASAN)
+  target_compile_options(demo-smtp-asan PRIVATE -fsanitize=address)
+  target_link_options(demo-smtp-asan PRIVATE -fsanitize=address)
+endif()
