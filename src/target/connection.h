@@ -7,6 +7,9 @@
 typedef struct {
     Target *target;
     int fd;
+    uint64_t serial; /* its place among the target's connections */
+    uint64_t sent;
+    Buffer early; /* what arrived while a send was waiting */
 } Connection;
 
 typedef enum {

@@ -1,0 +1,265 @@
+#include "target/connection.h"
+
+#include "target/private.h"
+#include "target/sockets.h"
+
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <unistd.h>
+
+enum {
+    RECEIVE_SIZE = 65536,
+    LARGEST_DATAGRAM_V4 = 65507,
+    LARGEST_DATAGRAM_V6 = 65527,
+    EARLY_LIMIT = 64 << 20,
+    /* An extra system call costs a thousandth of what a late look at a silent server does. */
+    PRECISE_WAITS_AFTER_SILENCE = 256,
+};
+
+/* A blocking receive can take this long however short its time-out: two ticks at 100 Hz. */
+#define COARSE_SLICE (20 * MILLISECOND)
+#define SHORTEST_SLICE (250 * MICROSECOND)
+#define LONGEST_SLICE (10 * MILLISECOND)
+
+static Nanoseconds shorter(Nanoseconds a, Nanoseconds b) {
+    return a < b ? a : b;
+}
+
+/* Returns the events that are ready, or 0. */
+static int wait_for(const Connection *connection, int events, Nanoseconds span) {
+    struct pollfd wanted = {.fd = connection->fd, .events = (short)events};
+    struct timespec timeout = {.tv_nsec = span > 0 ? shorter(span, LONGEST_SLICE) : 0};
+    return ppoll(&wanted, 1, &timeout, NULL) > 0 ? wanted.revents : 0;
+}
+
+/* Returns 0 or an errno value. */
+static int finish_connecting(const Connection *connection, Nanoseconds deadline) {
+    while (!wait_for(connection, POLLOUT, deadline - clock_now())) {
+        if (interrupt_pending())
+            return EINTR;
+        if (clock_now() >= deadline)
+            return ETIMEDOUT;
+    }
+    int cause = 0;
+    getsockopt(connection->fd, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause});
+    return cause;
+}
+
+/* Returns 0 or an errno value. */
+static int connect_to(Connection *connection, const Address *address, Nanoseconds timeout) {
+    Target *target = connection->target;
+    const Board *board = target->channel.board;
+    connection->fd = board && board->isolated
+                         ? channel_take_socket(&target->channel)
+                         : sockets_make_client(address->any.sa_family, target->options->datagrams);
+    if (connection->fd < 0)
+        return errno;
+    if (connect(connection->fd, &address->any, address_size(address)) == 0)
+        return 0;
+    int cause = errno;
+    if (cause == EINPROGRESS || cause == EINTR)
+        cause = finish_connecting(connection, clock_now() + timeout);
+    if (cause != 0) {
+        close(connection->fd);
+        connection->fd = -1;
+    }
+    return cause;
+}
+
+static bool explain_failure(Target *target, int cause, Error *error) {
+    if (interrupt_pending())
+        return error_set(error, ERROR_INTERRUPTED, "interrupted");
+    if (cause == EMFILE || cause == ENFILE || cause == ENOBUFS || cause == ENOMEM)
+        return error_set(error, ERROR_LOCAL, "cannot make a socket: %s", strerror(cause));
+    error_set(error, ERROR_TARGET, "cannot connect to %s: %s", target->name, strerror(cause));
+    if (target_is_launched(target))
+        return error_append(error, "\n  The server has stopped accepting connections");
+    return error_append(error, "\n  Check that the server is running and listens there");
+}
+
+bool connection_open(Connection *connection, Target *target, Nanoseconds timeout, Error *error) {
+    *connection = (Connection){.target = target, .fd = -1, .serial = ++target->connections};
+    if (target->channel.board)
+        target->channel.board->connections = target->connections;
+    Addresses *addresses = &target->addresses;
+    int first_cause = 0;
+    for (size_t i = 0; i < addresses->count && first_cause != EINTR; i++) {
+        Address address = addresses->items[i];
+        int cause = connect_to(connection, &address, timeout);
+        if (cause == 0) {
+            addresses->items[i] = addresses->items[0];
+            addresses->items[0] = address;
+            return true;
+        }
+        first_cause = i == 0 ? cause : first_cause;
+    }
+    target_await_news(target);
+    return explain_failure(target, first_cause, error);
+}
+
+static bool would_block(void) {
+    return errno == EAGAIN || errno == EINTR;
+}
+
+static Arrival after_close(Connection *connection) {
+    target_await_news(connection->target);
+    return target_has_fault(connection->target) ? ARRIVAL_FAULT : ARRIVAL_CLOSED;
+}
+
+/* One recv. ARRIVAL_TIMEOUT means that nothing came. */
+static Arrival read_once(Connection *connection, Buffer *into, int flags) {
+    ssize_t got = recv(connection->fd, buffer_reserve(into, RECEIVE_SIZE), RECEIVE_SIZE, flags);
+    if (got > 0 || (got == 0 && connection->target->options->datagrams)) {
+        into->size += (size_t)got;
+        return ARRIVAL_DATA;
+    }
+    return got < 0 && would_block() ? ARRIVAL_TIMEOUT : ARRIVAL_CLOSED;
+}
+
+/* A server may not read on until we have taken its replies, so they are put aside meanwhile. */
+static Arrival wait_for_room(Connection *connection, Nanoseconds deadline) {
+    bool reading = !connection->target->options->datagrams;
+    for (;;) {
+        reading = reading && connection->early.size < EARLY_LIMIT;
+        int ready = wait_for(connection, POLLOUT | (reading ? POLLIN : 0), deadline - clock_now());
+        if (ready & POLLIN)
+            reading = read_once(connection, &connection->early, MSG_DONTWAIT) != ARRIVAL_CLOSED;
+        if (interrupt_pending())
+            return ARRIVAL_INTERRUPTED;
+        if (ready & ~POLLIN)
+            return ARRIVAL_DATA;
+        if (target_has_fault(connection->target))
+            return ARRIVAL_FAULT;
+        if (clock_now() >= deadline)
+            return ARRIVAL_TIMEOUT;
+    }
+}
+
+Arrival connection_send(Connection *connection, Bytes bytes, Nanoseconds timeout) {
+    const Target *target = connection->target;
+    if (target->options->datagrams) {
+        bool v4 = target->addresses.items[0].any.sa_family == AF_INET;
+        bytes = bytes_slice(bytes, 0, v4 ? LARGEST_DATAGRAM_V4 : LARGEST_DATAGRAM_V6);
+    }
+    for (;;) {
+        ssize_t sent = send(connection->fd, bytes.data, bytes.size, MSG_DONTWAIT | MSG_NOSIGNAL);
+        if (sent < 0 && !would_block())
+            return after_close(connection);
+        if (sent >= 0) {
+            connection->sent += (size_t)sent;
+            bytes = bytes_from(bytes, (size_t)sent);
+            if (bytes.size == 0)
+                return ARRIVAL_DATA;
+        }
+        Arrival room = wait_for_room(connection, clock_now() + timeout);
+        if (room != ARRIVAL_DATA)
+            return room;
+    }
+}
+
+static bool ask_about(Connection *connection, RequestKind kind) {
+    Client client = {.serial = connection->serial, .sent = connection->sent};
+    getsockname(connection->fd, &client.address.any, &(socklen_t){sizeof client.address});
+    return channel_ask(&connection->target->channel, kind, &client);
+}
+
+typedef struct {
+    Patience patience;
+    Nanoseconds started;
+    Nanoseconds idle_since; /* or 0 */
+} Silence;
+
+/* Whether to stop waiting, and why. */
+static bool judge_silence(Connection *connection, Silence *silence, Arrival *verdict) {
+    Nanoseconds now = clock_now();
+    if (silence->patience.idle > 0 && ask_about(connection, REQUEST_IDLE))
+        silence->idle_since = silence->idle_since ? silence->idle_since : clock_now();
+    else
+        silence->idle_since = 0;
+    if (interrupt_pending())
+        *verdict = ARRIVAL_INTERRUPTED;
+    else if (target_has_fault(connection->target))
+        *verdict = ARRIVAL_FAULT;
+    else if (silence->idle_since && now - silence->idle_since >= silence->patience.idle)
+        *verdict = ARRIVAL_IDLE;
+    else if (now - silence->started >= silence->patience.timeout)
+        *verdict = ARRIVAL_TIMEOUT;
+    else
+        return false;
+    return true;
+}
+
+static Nanoseconds next_slice(const Silence *silence) {
+    Nanoseconds now = clock_now();
+    Nanoseconds elapsed = now - silence->started;
+    Nanoseconds slice = LONGEST_SLICE;
+    if (silence->idle_since)
+        slice = silence->idle_since + silence->patience.idle - now;
+    else if (silence->patience.idle > 0)
+        slice = SHORTEST_SLICE + elapsed / 4;
+    return shorter(slice, silence->patience.timeout - elapsed);
+}
+
+static Arrival wait_precisely(Connection *connection, Buffer *into, Silence *silence) {
+    for (;;) {
+        Arrival verdict = ARRIVAL_TIMEOUT;
+        bool over = false;
+        if (!wait_for(connection, POLLIN, next_slice(silence))) {
+            /* Nagle's algorithm may be holding the rest of a reply until we acknowledge. */
+            if (!connection->target->options->datagrams)
+                setsockopt(connection->fd, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
+            over = judge_silence(connection, silence, &verdict);
+        }
+        /* Whatever the verdict, data that came before it goes first. */
+        Arrival arrival = read_once(connection, into, MSG_DONTWAIT);
+        if (arrival != ARRIVAL_TIMEOUT)
+            return arrival;
+        if (over)
+            return verdict;
+    }
+}
+
+/* A blocking recv is the cheapest wait, but its time-out counts in kernel ticks of up to 10 ms.
+ * So for a while after a silence, when another is likely, waits start with ppoll instead. */
+Arrival connection_receive(Connection *connection, Buffer *into, Patience patience) {
+    Target *target = connection->target;
+    if (connection->early.size > 0) {
+        buffer_add(into, buffer_bytes(&connection->early));
+        buffer_free(&connection->early);
+        return ARRIVAL_DATA;
+    }
+    if (!target_is_watchable(target))
+        patience.idle = 0;
+    Silence silence = {.patience = patience, .started = clock_now()};
+    bool hurried = patience.idle > 0 && patience.idle < COARSE_SLICE;
+    Arrival arrival = ARRIVAL_TIMEOUT;
+    if (hurried && target->precise_waits > 0)
+        target->precise_waits--;
+    else if (patience.timeout >= SOCKET_SLICE)
+        arrival = read_once(connection, into, 0);
+    if (arrival == ARRIVAL_TIMEOUT)
+        arrival = wait_precisely(connection, into, &silence);
+    if (arrival == ARRIVAL_IDLE)
+        target->precise_waits = PRECISE_WAITS_AFTER_SILENCE;
+    return arrival == ARRIVAL_CLOSED ? after_close(connection) : arrival;
+}
+
+void connection_half_close(Connection *connection) {
+    if (!connection->target->options->datagrams)
+        shutdown(connection->fd, SHUT_WR);
+}
+
+bool connection_sample_stack(Connection *connection, Fault *fault) {
+    if (!ask_about(connection, REQUEST_SAMPLE))
+        return false;
+    *fault = connection->target->channel.board->sample;
+    return true;
+}
+
+void connection_close(Connection *connection) {
+    if (connection->target && connection->fd >= 0)
+        close(connection->fd);
+    connection->fd = -1;
+    buffer_free(&connection->early);
+}

@@ -1,0 +1,35 @@
+/* The inside of a Target, which connections also need. */
+#pragma once
+
+#include "target/channel.h"
+#include "target/logwatch.h"
+
+/* The sources that have told of the latest crash, so that it counts once. */
+typedef struct {
+    unsigned sources;
+    uint64_t connections;
+    Nanoseconds time;
+} Witnesses;
+
+struct Target {
+    const TargetOptions *options;
+    Addresses addresses; /* the first is the one that answered last */
+    char name[320];
+    Command command;
+    Channel channel;
+    LogWatch log; /* unused if its path is NULL */
+    uint64_t connections;
+    unsigned precise_waits; /* see connection_receive */
+    Witnesses witnesses;
+    bool holding;
+    Fault held;
+};
+
+/* Whether target_take_fault would succeed. */
+bool target_has_fault(Target *target);
+
+/* Whether the server's idleness can be seen. */
+bool target_is_watchable(const Target *target);
+
+/* Gives the news of a crash time to arrive, where it can trail the close that the crash caused. */
+void target_await_news(Target *target);
