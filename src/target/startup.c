@@ -150,7 +150,8 @@ static bool become_ready(Server *server) {
     /* No case is to blame for what was reported before the first one. */
     output_drain(server);
     death_flush_report(server);
-    server->candidates = (Addresses){.items = {server->board->address}, .count = 1};
+    if (!port_is_unknown(server)) /* a port that the server chose may differ next time */
+        server->candidates = (Addresses){.items = {server->board->address}, .count = 1};
     server->sees_listener = server->board->watchable = server->life.ready = true;
     server->board->gone = false;
     return true;

@@ -158,6 +158,7 @@ bool target_restart(Target *target, Error *error) {
                          "  Give its command after --",
                          target->name);
     bool started = start(target, error);
+    choose_name(target);
     Board *board = target->channel.board;
     if (board->taken < board->stale)
         board->taken = board->stale;
