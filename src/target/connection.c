@@ -14,7 +14,7 @@ enum {
     LARGEST_DATAGRAM_V6 = 65527,
     EARLY_LIMIT = 64 << 20,
     /* An extra system call costs a thousandth of what a late look at a silent server does. */
-    PRECISE_WAITS_AFTER_SILENCE = 256,
+    PRECISE_WAITS_AFTER_SILENCE = 1024,
 };
 
 /* A blocking receive can take this long however short its time-out: two ticks at 100 Hz. */

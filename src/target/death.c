@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 /* A bad access this near the stack pointer of a very deep stack is the end of the stack. */
@@ -99,8 +100,10 @@ static bool is_in_handler(const Task *task, const Trace *trace) {
     for (size_t i = 0; i < trace->count && crash->trace.count > 0; i++)
         if (trace->addresses[i] == crash->trace.addresses[0])
             return true;
+    /* A full mask says nothing, since glibc blocks every signal in a thread that is ending. */
     ProcStatus status;
-    return proc_status(task->thread, &status) && signal_set_has(status.blocked, crash->number);
+    return proc_status(task->thread, &status) && signal_set_has(status.blocked, crash->number) &&
+           !signal_set_has(status.blocked, SIGURG);
 }
 
 static bool sent_by_relative(const Server *server, const Task *task, const siginfo_t *info) {
@@ -195,18 +198,28 @@ static void on_process_end(Server *server, pid_t process, int status) {
     publish(server, &fault, true);
 }
 
-static bool has_live_thread(const Server *server, pid_t process) {
-    for (size_t i = 0; i < server->tasks.count; i++)
-        if (server->tasks.items[i].process == process && !server->tasks.items[i].exiting)
-            return true;
-    return false;
+/* A thread that is killed while already on its way out makes no stop, so the last stop cannot be
+ * counted on. We wait for a sibling only if it may have a better account of the death. */
+static bool ends_process(const Server *server, const Task *task, int status) {
+    bool last = true;
+    bool sibling_crashed = false;
+    for (size_t i = 0; i < server->tasks.count; i++) {
+        const Task *other = &server->tasks.items[i];
+        if (other->process == task->process && !other->exiting) {
+            last = false;
+            sibling_crashed |= other->handled != NULL;
+        }
+    }
+    ProcSyscall call;
+    return last || (WIFSIGNALED(status) && !sibling_crashed) ||
+           (proc_syscall(task->thread, &call) && call.number == SYS_exit_group);
 }
 
 void death_on_exit(Server *server, Task *task, int status) {
     task->exiting = true;
     if (!task->explained)
         examine_exit(server, task, status);
-    if (!task->explained && !has_live_thread(server, task->process))
+    if (!task->explained && ends_process(server, task, status))
         on_process_end(server, task->process, status);
 }
 

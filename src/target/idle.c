@@ -205,10 +205,15 @@ static bool has_read_all(const Server *server, const Client *client) {
            (!info.listening && info.inode != 0 && info.received >= client->sent && !info.unsent);
 }
 
+uint64_t idle_latest_serial(const Server *server) {
+    uint64_t latest = server->board->connections;
+    return latest > server->life.first_serial ? latest : server->life.first_serial;
+}
+
 bool idle_check(Server *server, const Client *client) {
-    uint64_t serial = client->serial ? client->serial : server->board->connections;
+    uint64_t serial = client->serial ? client->serial : idle_latest_serial(server);
     /* In this order, whatever the server has read it has also finished with. */
-    if (!has_read_all(server, client) || !idle_threads(server, serial ? serial : 1) ||
+    if (!has_read_all(server, client) || !idle_threads(server, serial) ||
         !has_read_all(server, client))
         return false;
     output_drain(server);
@@ -218,7 +223,7 @@ bool idle_check(Server *server, const Client *client) {
 
 void idle_calibrate(Server *server) {
     Nanoseconds deadline = clock_now() + CALIBRATION_LIMIT;
-    uint64_t serial = server->board->connections + 1;
+    uint64_t serial = server->life.first_serial = server->board->connections + 1;
     for (size_t still = 0; still < 2 && clock_now() < deadline;) {
         still = look_at_all(server, serial).running ? 0 : still + 1;
         if (still == 0 && !supervisor_wait(server, CALIBRATION_STEP))

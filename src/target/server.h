@@ -21,8 +21,9 @@ typedef struct {
 
 /* The state of one launch. */
 typedef struct {
-    pid_t root;   /* the process that we started, or were told to watch */
-    pid_t holder; /* the process whose end is the server's end, or 0 if unknown */
+    pid_t root;            /* the process that we started, or were told to watch */
+    pid_t holder;          /* the process whose end is the server's end, or 0 if unknown */
+    uint64_t first_serial; /* the number that its first connection gets */
     bool ready;
     bool root_failed;
     bool childless;
@@ -121,7 +122,10 @@ Activity idle_activity(pid_t thread, const char **call_name);
  * before connection number `serial` do not count; with 0, all do. */
 bool idle_threads(Server *server, uint64_t serial);
 
-/* The same, and the server has read all that `client` sent. */
+/* The number of the latest connection to this launch, or of the first if there is none yet. */
+uint64_t idle_latest_serial(const Server *server);
+
+/* Whether the threads are idle and the server has read all that `client` sent. */
 bool idle_check(Server *server, const Client *client);
 
 /* Learns how each thread waits before there is any input. */

@@ -138,7 +138,7 @@ static void check_report(Server *server) {
     Nanoseconds age = clock_now() - server->output.report.updated;
     if (server->output.report.size == 0 || age < REPORT_INTERVAL)
         return;
-    if (age >= REPORT_PATIENCE || idle_threads(server, server->board->connections)) {
+    if (age >= REPORT_PATIENCE || idle_threads(server, idle_latest_serial(server))) {
         output_drain(server);
         death_flush_report(server);
     }

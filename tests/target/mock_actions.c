@@ -64,6 +64,7 @@ FRAME void smash(void) {
     char small[16];
     block = small;
     memset(block, 'A', strtoul(argument, NULL, 10));
+    block = NULL;
 }
 
 FRAME void copy_too_much(void) {
@@ -90,6 +91,7 @@ FRAME void descend(void) {
 FRAME void recurse(void) {
     block = __builtin_alloca(strtoul(argument, NULL, 10) + 1);
     descend();
+    block = NULL;
 }
 
 FRAME void use_after_free(void) {
@@ -140,8 +142,8 @@ static void exit_with(void) {
 
 static void kill_child(void) {
     pid_t child = fork();
-    while (child == 0)
-        pause();
+    if (child == 0)
+        _exit(pause());
     kill(child, SIGABRT);
     waitpid(child, NULL, 0);
     reply("ok");

@@ -113,6 +113,12 @@ static void handled_signal_counts_only_if_fatal(void **state) {
     expect_null_write(fixture, "handle-exit");
     reconnect(fixture);
     expect_null_write(fixture, "handle-raise");
+    stop(fixture);
+    start(fixture, COMMAND(MOCK, "{port}", "thread"));
+    assert_string_equal(ask(fixture, "survive"), "ok");
+    connection_half_close(&fixture->connection);
+    assert_int_equal(hear(fixture, 0), ARRIVAL_CLOSED);
+    expect_no_fault(fixture);
 }
 
 static void child_that_the_server_kills_is_no_fault(void **state) {

@@ -67,6 +67,9 @@ static void ticking_thread_does_not_prevent_idleness(void **state) {
     expect_idle_in_the_end(*state);
     say(*state, "nap");
     assert_int_equal(hear(*state, MILLISECOND), ARRIVAL_DATA);
+    Fixture *fixture = *state;
+    assert_true(target_restart(fixture->target, &fixture->error));
+    assert_true(target_settle(fixture->target, PATIENCE));
 }
 
 static void ticking_shell_does_not_prevent_idleness(void **state) {
