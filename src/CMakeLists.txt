@@ -1,5 +1,6 @@
 # One library for each folder. A folder may use only those before it; tests/layers.sh checks that.
-set(layers base target)
+set(layers base layer spec message judge coverage case generate target drive finding store
+           campaign report cli)
 
 set(below instrumentation PkgConfig::libraries)
 foreach(layer IN LISTS layers)

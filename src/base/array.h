@@ -31,5 +31,5 @@ static inline void *array_grow(Arena *arena, void *items, size_t count, size_t *
 
 /* `item` is a pointer to each item in turn. The array must not grow meanwhile. */
 #define ARRAY_EACH(item, array)                                                                    \
-    for (__typeof__((array).items) item = (array).items;                                           \
+    for (__typeof__(&*(array).items) item = (array).items;                                         \
          (item) && (item) < (array).items + (array).count; (item)++)

@@ -1,0 +1,47 @@
+#include "case/case.h"
+
+#include "base/hashset.h"
+
+uint64_t edits_hash(const Edits *edits, uint64_t hash) {
+    ARRAY_EACH (edit, *edits) {
+        hash = bytes_hash(edit->value, string_hash(edit->path, hash));
+        hash = number_hash((uint64_t)edit->kind << 32 | edit->times, hash);
+        hash = number_hash((uint64_t)edit->at << 32 | edit->cut, hash);
+        hash = number_hash((uint64_t)edit->number, hash);
+    }
+    return hash;
+}
+
+uint64_t case_id(const Case *subject) {
+    uint64_t hash = number_hash(subject->focus, subject->hangs_up);
+    ARRAY_EACH (step, subject->steps) {
+        hash = string_hash(step->transition->name, string_hash(step->state->name, hash));
+        hash = number_hash(step->times << 32 | step->example << 8 | step->lane << 1 | step->hurried,
+                           hash);
+        hash = edits_hash(&step->edits, hash);
+    }
+    return hash;
+}
+
+const char *id_text(uint64_t id, Arena *arena) {
+    return arena_printf(arena, "%0*llx", ID_DIGITS,
+                        (unsigned long long)(id >> (64 - 4 * ID_DIGITS)));
+}
+
+Case case_copy(const Case *subject, Arena *arena) {
+    Case copy = *subject;
+    copy.steps.capacity = copy.steps.count;
+    copy.steps.items = arena_clone(arena, subject->steps.items, copy.steps.count * sizeof(Step));
+    ARRAY_EACH (step, copy.steps) {
+        step->edits.capacity = step->edits.count;
+        step->edits.items = arena_clone(arena, step->edits.items, step->edits.count * sizeof(Edit));
+    }
+    return copy;
+}
+
+size_t case_deliveries(const Case *subject) {
+    size_t count = 0;
+    ARRAY_EACH (step, subject->steps)
+        count += step->transition->delivers ? step->times : 0;
+    return count;
+}

@@ -1,0 +1,45 @@
+/* Case files: JSON that holds a case's steps, its spec and its parameters, but no secret.
+ * docs/files.md describes the format. */
+#pragma once
+
+#include "case/case.h"
+#include "judge/settings.h"
+
+#include <jansson.h>
+
+enum { FILE_FORMAT = 1, MAX_CASE_FILE_SIZE = 64 << 20 };
+
+/* What one side sent at one time. */
+typedef struct {
+    Side side;
+    Bytes bytes;
+} Utterance;
+
+typedef ARRAY(Utterance) Transcript;
+
+/* The spec as case files embed it. The caller owns the reference. */
+json_t *case_file_pack_spec(const Spec *spec);
+
+/* `details` may be NULL; its keys are put near the top. The caller owns the result. */
+json_t *case_file_make(const Case *subject, const Settings *settings, json_t *packed_spec,
+                       const Transcript *transcript, json_t *details);
+
+MUST_USE bool json_write(const char *path, const json_t *json, bool durable, Error *error);
+
+/* A JSON string of any bytes, escaped as in a spec, so that it is printable and reversible. */
+json_t *json_of_bytes(Bytes bytes);
+/* A JSON string of prose that may not be UTF-8. */
+json_t *json_of_text(const char *text);
+
+/* Reads case files one after another, parsing their spec only when it changes. Starts zeroed. */
+typedef struct {
+    Arena arena;
+    json_t *json, *packed_spec;
+    Spec *spec;
+    Settings settings;
+    Case subject;
+} CaseReader;
+
+/* Replaces what `reader` holds by the contents of `path`. */
+MUST_USE bool case_reader_load(CaseReader *reader, const char *path, Error *error);
+void case_reader_free(CaseReader *reader);

@@ -1,0 +1,24 @@
+/* Shortest ways through the states. Of equally short ones, the first declared wins. */
+#pragma once
+
+#include "spec/spec.h"
+
+typedef struct {
+    const Spec *spec;
+    bool no_deliver;
+    bool no_opening; /* take no transition that opens an exchange */
+} Roads;
+
+/* Whether the client may take `transition`. */
+static inline bool roads_allow(Roads roads, const Transition *transition) {
+    return transition->cause == ON_CLIENT && !(roads.no_deliver && transition->delivers) &&
+           !(roads.no_opening && transition->opens);
+}
+
+/* The first transition on the way from `from` to `to`, or to any final state if `to` is NULL.
+ * Returns NULL if there is no way, or no need to move. */
+const Transition *route_next(Roads roads, const State *from, const State *to);
+
+static inline bool route_exists(Roads roads, const State *from, const State *to) {
+    return (to ? from == to : from->final) || route_next(roads, from, to);
+}

@@ -1,0 +1,163 @@
+#include "case/session.h"
+
+#include "case/route.h"
+#include "message/compose.h"
+
+/* Enough to get back on course after any refusal, and an end to a server that leads in circles. */
+enum { MOST_DETOURS = 32 };
+
+void session_start(Session *session, const Case *subject, const Settings *settings, Random fresh,
+                   Arena *arena) {
+    *session = (Session){.subject = subject, .fresh = fresh};
+    judge_start(&session->judge, settings, &session->fresh, arena);
+    if (session->judge.pending.count > 0)
+        session->last = session->judge.pending.items[0];
+}
+
+Session session_fork(const Session *session, const Case *subject, Arena *arena) {
+    Session fork = *session;
+    fork.subject = subject;
+    fork.judge = judge_fork(&session->judge, arena);
+    return fork;
+}
+
+bool session_hurries(const Session *session) {
+    const Case *subject = session->subject;
+    return session->next < subject->steps.count && session->repeats == 0 &&
+           subject->steps.items[session->next].hurried;
+}
+
+Scope session_scope(Session *session, const Step *step) {
+    return judge_scope(&session->judge, step->transition->opens ? 0 : session->lanes[step->lane]);
+}
+
+static const Message *first_client_message(const Judge *judge, size_t from) {
+    for (size_t i = from; i < judge->messages.count; i++)
+        if (judge->messages.items[i]->side == SIDE_CLIENT)
+            return judge->messages.items[i];
+    return NULL;
+}
+
+static Turn send_step(Session *session, const Step *step, bool is_focus, Bytes *bytes) {
+    Judge *judge = &session->judge;
+    Scope scope = session_scope(session, step);
+    Recipe recipe = {step->transition->examples.items[step->example], step->transition->message,
+                     SIDE_CLIENT, step->edits};
+    Env env = {.scope = &scope, .arena = judge->arena, .fresh = &session->fresh};
+    if (!message_compose_bytes(&recipe, &env, bytes))
+        return TURN_UNBUILDABLE;
+    size_t first = judge->messages.count;
+    judge_feed(judge, SIDE_CLIENT, *bytes);
+    session->last = first_client_message(judge, first);
+    session->last_is_focus = is_focus;
+    session->lane = step->lane;
+    if (session->last && step->lane != 0)
+        session->lanes[step->lane] = session->last->exchange;
+    if (is_focus) {
+        session->focus_first = session->focus_reached ? session->focus_first : first;
+        session->focus_end = judge->messages.count;
+        session->focus_reached = true;
+        session->focus = session->last;
+    }
+    return TURN_SEND;
+}
+
+static Turn send_planned(Session *session, Bytes *bytes) {
+    const Step *step = &session->subject->steps.items[session->next];
+    Turn turn = send_step(session, step, session->next == session->subject->focus, bytes);
+    if (++session->repeats >= step->times) {
+        session->repeats = 0;
+        session->next++;
+    }
+    return turn;
+}
+
+static Turn send_detour(Session *session, const Transition *transition, size_t lane, Bytes *bytes) {
+    if (++session->detours > MOST_DETOURS)
+        return TURN_DONE;
+    Step step = {.transition = transition, .lane = lane, .times = 1};
+    return send_step(session, &step, false, bytes) == TURN_SEND ? TURN_SEND : TURN_DONE;
+}
+
+static const State *state_of_lane(Session *session, size_t lane) {
+    return judge_scope(&session->judge, session->lanes[lane]).state;
+}
+
+static const Transition *route_in_lane(Session *session, size_t lane, const State *to) {
+    Roads roads = {session->judge.spec, session->no_deliver, .no_opening = lane == 0};
+    return route_next(roads, state_of_lane(session, lane), to);
+}
+
+/* The server took a message out of order, so go on from where that led, without undoing it. */
+static void skip_to_present_state(Session *session) {
+    const Case *subject = session->subject;
+    for (size_t i = session->next; i < subject->steps.count; i++) {
+        const Step *step = &subject->steps.items[i];
+        if (step->state == state_of_lane(session, step->lane)) {
+            session->next = i;
+            return;
+        }
+    }
+}
+
+/* After the step under test, the server's answers decide how the rest is reached. */
+static Turn send_sequel(Session *session, Bytes *bytes) {
+    const Case *subject = session->subject;
+    const Message *last = session->last;
+    if (session->judge.probed)
+        return send_detour(session, session->judge.probed->transition->probe, session->lane, bytes);
+    bool probe_answered = session->focus && session->focus->transition &&
+                          session->focus->transition->probe && session->detours == 1 &&
+                          session->next == subject->focus + 1;
+    if (last && !session->last_is_focus && !probe_answered && last->answer != ANSWER_SUCCESS) {
+        if (session->ending)
+            return TURN_DONE;
+        session->next = subject->steps.count;
+    }
+    if (last && session->last_is_focus && !last->transition && last->answer == ANSWER_SUCCESS)
+        skip_to_present_state(session);
+    for (; session->next < subject->steps.count; session->next++, session->repeats = 0) {
+        const Step *step = &subject->steps.items[session->next];
+        if (step->state == state_of_lane(session, step->lane))
+            return send_planned(session, bytes) == TURN_SEND ? TURN_SEND : TURN_DONE;
+        const Transition *towards = route_in_lane(session, step->lane, step->state);
+        if (towards)
+            return send_detour(session, towards, step->lane, bytes);
+    }
+    session->ending = true;
+    const Transition *towards = subject->hangs_up ? NULL : route_in_lane(session, 0, NULL);
+    return towards ? send_detour(session, towards, 0, bytes) : TURN_DONE;
+}
+
+Turn session_next(Session *session, Bytes *bytes) {
+    const Case *subject = session->subject;
+    const Message *last = session->last;
+    if (session->next > subject->focus ||
+        (session->next == subject->focus && session->focus_reached && session->repeats == 0))
+        return send_sequel(session, bytes);
+    if (last && !session->last_is_focus && last->answer != ANSWER_SUCCESS &&
+        !session_hurries(session))
+        return TURN_REFUSED;
+    if (session->next == subject->steps.count) {
+        session->focus_reached = true;
+        session->focus_first = session->focus_end = session->judge.messages.count;
+        return send_sequel(session, bytes);
+    }
+    if (session->repeats > 0 && state_of_lane(session, session->lane)->final)
+        return TURN_DONE;
+    return send_planned(session, bytes);
+}
+
+void session_close(Session *session) {
+    Judge *judge = &session->judge;
+    size_t first = judge->messages.count;
+    bool cut_short = judge->unfinished[SIDE_CLIENT].size > 0;
+    judge_close(judge, SIDE_CLIENT);
+    /* Only now is the judge sure that the last message ends where the bytes do. */
+    if (cut_short && !session->last)
+        session->last = first_client_message(judge, first);
+    if (cut_short && session->last_is_focus) {
+        session->focus = session->last;
+        session->focus_end = judge->messages.count;
+    }
+}

@@ -1,0 +1,54 @@
+/* The client's side of one case: says what to send next, given what the judge has seen so far.
+ * It does no I/O. Everything lives in the arena it is started with. */
+#pragma once
+
+#include "case/case.h"
+#include "judge/judge.h"
+
+typedef struct {
+    const Case *subject;
+    Judge judge;
+    Random fresh;
+    bool no_deliver;
+
+    size_t next, repeats; /* the next step, and how often it has been sent */
+    size_t lanes[MAX_LANES];
+    size_t lane;    /* of the last message */
+    size_t detours; /* messages sent that are not among the steps */
+    bool ending;    /* the steps are over, and only a final state is still sought */
+
+    const Message *last; /* the last one sent, or the connection */
+    bool last_is_focus;
+    bool focus_reached;
+    const Message *focus; /* the first of the last sending of the step under test, or NULL */
+    size_t focus_first, focus_end; /* all that step's messages lie between these in the judge's */
+} Session;
+
+typedef enum {
+    TURN_SEND,
+    TURN_DONE,
+    TURN_REFUSED,     /* `last`, a valid step before the one under test, did not succeed */
+    TURN_UNBUILDABLE, /* the step's example lacks a value, or its edits find no place */
+} Turn;
+
+void session_start(Session *session, const Case *subject, const Settings *settings, Random fresh,
+                   Arena *arena);
+
+/* A copy in `arena` that plays `subject` from the step that `session` has come to. */
+Session session_fork(const Session *session, const Case *subject, Arena *arena);
+
+/* Makes the next message and shows it to the judge. Unless the next step is hurried, the replies
+ * that are owed must have been fed to the judge first. */
+Turn session_next(Session *session, Bytes *bytes);
+bool session_hurries(const Session *session);
+
+/* Whether the two sides may no longer agree on where messages end, so nothing more can be sent. */
+static inline bool session_is_unframed(const Session *session) {
+    return session->judge.framing_lost || session->judge.unfinished[SIDE_CLIENT].size > 0;
+}
+
+/* Tells the judge that the client sends no more. */
+void session_close(Session *session);
+
+/* The scope that the next step is made and judged in. */
+Scope session_scope(Session *session, const Step *step);

@@ -1,0 +1,108 @@
+/* What the parts of the generator share while a suite is built. Private to generate/. */
+#pragma once
+
+#include "case/session.h"
+#include "generate/invert.h"
+#include "generate/suite.h"
+
+/* A place in a sequence, with the conversation rehearsed up to it. */
+typedef struct {
+    Mark mark; /* its position is one past the last move at the end of a sequence */
+    const State *state;
+    const Transition *transition; /* NULL at the end of a sequence */
+    bool first_of_context;        /* no earlier spot has the same moves before it */
+    Session session;
+} Spot;
+
+/* What the judge made of a way at a spot. */
+typedef struct {
+    bool sent;  /* it could be made at all */
+    bool sound; /* nothing is broken but discouraged forms, and it takes the intended transition */
+    bool unknown;
+    Bitset broken;
+    size_t broken_count;
+    uint64_t hash; /* of the bytes */
+    size_t size;
+    const Message *message; /* the first that the bytes read as; lives until the next trial */
+    Scope scope;            /* that it was judged in */
+} Trial;
+
+typedef struct {
+    Way way;
+    const Spot *spot; /* where it was found */
+    Keep keep;
+    Ladder ladder;
+    bool breaks;   /* the rule that it aims at */
+    size_t others; /* rules that it takes down too; SIZE_MAX if it was not tried */
+    uint64_t reading, hash;
+    size_t attempts;
+} Candidate;
+
+typedef struct {
+    Site site;
+    ARRAY(Candidate *) candidates;
+    bool has_pure;
+} SiteWork;
+
+/* A valid message to start from. */
+typedef struct {
+    Way way;
+    const Spot *spot;
+} Variant;
+
+/* The transitions that share their examples, and so their sites and ways. */
+typedef struct {
+    const Transition *transition; /* the first of them */
+    ARRAY(const Spot *) spots;
+    ARRAY(Variant) variants;
+    SiteWork *controls;
+    Bitset reached, pure; /* rules that apply in some variant, and that some way breaks alone */
+} Form;
+
+typedef struct {
+    Suite *suite;
+    const Spec *spec;
+    Arena work;    /* until the suite is built */
+    Arena scratch; /* for one variant's tree and proposals */
+    Arena trial;   /* for one trial */
+    ARRAY(Spot *) spots;
+    ARRAY(Form *) forms;
+    ARRAY(SiteWork *) sites;
+    HashSet site_index, candidate_index, examined;
+    Donors donors;
+    Bitset excused; /* broken by the user's parameters in any conversation */
+} Generator;
+
+/* trial.c */
+Trial generator_try(Generator *generator, const Spot *spot, const Site *site, const Way *way,
+                    Arena *arena);
+/* The same in an arena that the next such trial reuses. */
+Trial generator_try_briefly(Generator *generator, const Spot *spot, const Site *site,
+                            const Way *way);
+Inverter generator_inverter(Generator *generator, const Trial *trial, Proposals *out, Arena *arena);
+/* `base` with more edits. It shares their paths and values. */
+Way way_extended(Way base, const Edits *edits, Arena *arena);
+/* A copy that shares nothing. */
+Way way_kept(Way way, Arena *arena);
+/* A path without the positions of its items. */
+const char *path_generalised(const char *path, Arena *arena);
+
+/* spots.c: also checks the examples and sample replies. */
+MUST_USE bool generator_find_spots(Generator *generator, Error *error);
+Form *generator_form_of(const Generator *generator, const Transition *transition);
+
+/* variants.c */
+void generator_find_variants(Generator *generator, Form *form, const Spot *spot);
+void generator_meet_guards(Generator *generator, Form *form, const Spot *spot);
+
+/* sites.c */
+SiteWork *generator_site(Generator *generator, Site site);
+/* Tries a way, and keeps it under `key` if it is worth keeping or better than what is there. */
+void generator_consider(Generator *generator, SiteWork *site, uint64_t key, Candidate candidate);
+void generator_find_sites(Generator *generator, Form *form);
+
+/* refine.c: repairs, prunes, and adds the larger sizes. */
+void generator_refine(Generator *generator, SiteWork *site);
+
+/* order.c */
+void generator_find_order_sites(Generator *generator);

@@ -1,0 +1,284 @@
+/* Turning comparisons round: choosing the numbers to reach, and steering an expression to them. */
+#include "generate/invert.h"
+#include "message/write.h"
+
+enum { MOST_GOALS = 96 };
+
+typedef struct {
+    int64_t number;
+    Keep keep;
+    bool far; /* any larger number would do as well */
+} Goal;
+
+static int64_t wrapping_add(int64_t a, int64_t b) {
+    return (int64_t)((uint64_t)a + (uint64_t)b);
+}
+
+static int64_t wrapping_subtract(int64_t a, int64_t b) {
+    return (int64_t)((uint64_t)a - (uint64_t)b);
+}
+
+static const Node *own_node(Inverter *inverter, const Expr *expr) {
+    const Node *node = eval_node(expr, &inverter->env);
+    const Node *root = node;
+    while (root && root->parent)
+        root = root->parent;
+    return root == inverter->env.message ? node : NULL;
+}
+
+static void set_number(Inverter *inverter, const Node *node, Goal goal) {
+    if (!node || !node->parent ||
+        (node_is_leaf(node) &&
+         (goal.number < 0 || goal.number > shape_largest_number(node->shape))))
+        return;
+    const char *label = arena_printf(inverter->env.arena, "set to %lld", (long long)goal.number);
+    propose_at(inverter, goal.keep, label, node, (Edit){EDIT_NUMBER, .number = goal.number});
+}
+
+static void set_digits(Inverter *inverter, const Node *node, Goal goal) {
+    if (!node || !node->parent || goal.number < 0)
+        return;
+    /* Past 8, 16, 32 and 64 bits, where a parser's own numbers wrap. */
+    const char *const larger[] = {"999", "65537", "4294967297", "18446744073709551617"};
+    Bytes digits = bytes_of(arena_printf(inverter->env.arena, "%lld", (long long)goal.number));
+    propose_at(inverter, goal.keep, quoted_label(inverter, "set to ", digits, ""), node,
+               (Edit){EDIT_SET, .value = digits});
+    for (size_t i = 0; goal.far && i < COUNT_OF(larger); i++)
+        if (eval_digits(bytes_of(larger[i])).number > goal.number)
+            propose(inverter, goal.keep, quoted_label(inverter, "set to ", bytes_of(larger[i]), ""),
+                    edit_at(inverter, node, (Edit){EDIT_SET, .value = bytes_of(larger[i])}));
+}
+
+static void set_packed(Inverter *inverter, const Node *node, Goal goal) {
+    if (!node || !node->parent || node->bytes.size > 8)
+        return;
+    uint8_t *bytes = arena_take(inverter->env.arena, 8);
+    for (size_t i = 0; i < node->bytes.size; i++)
+        bytes[node->bytes.size - 1 - i] = (uint8_t)((uint64_t)goal.number >> (8 * i));
+    Bytes value = {bytes, node->bytes.size};
+    propose_at(inverter, goal.keep, quoted_label(inverter, "set to ", value, ""), node,
+               (Edit){EDIT_SET, .value = value});
+}
+
+static void steer_count(Inverter *inverter, const Expr *call, int64_t change, Goal goal) {
+    const Node *list = own_node(inverter, call->left);
+    if (!list || !node_is_list(list))
+        return;
+    const Node *item = NULL;
+    for (size_t i = 0; i < list_count(list) && !item; i++) {
+        inverter->env.locals[call->index] =
+            call->right ? list_item(list, i) : inverter->env.locals[call->index];
+        if (!call->right || eval_truth(call->right, &inverter->env) == TRUTH_TRUE)
+            item = list_item(list, i);
+    }
+    propose_count(inverter, list, item, change, goal.keep, goal.far);
+}
+
+static void steer(Inverter *inverter, const Expr *expr, Goal goal);
+
+static Goal toward(Goal goal, int64_t number) {
+    goal.number = number;
+    return goal;
+}
+
+static void steer_operator(Inverter *inverter, const Expr *expr, int64_t change, Goal goal) {
+    int64_t left = 0;
+    int64_t right = 0;
+    if (!eval_number(expr->left, &inverter->env, &left) ||
+        !eval_number(expr->right, &inverter->env, &right))
+        return;
+    uint64_t wanted = (uint64_t)goal.number;
+    if (expr->kind == EXPR_ADD || expr->kind == EXPR_SUBTRACT || expr->kind == EXPR_REMAINDER)
+        steer(inverter, expr->left, toward(goal, wrapping_add(left, change)));
+    if (expr->kind == EXPR_ADD)
+        steer(inverter, expr->right, toward(goal, wrapping_add(right, change)));
+    if (expr->kind == EXPR_BIT_AND && (goal.number & ~right) == 0)
+        steer(inverter, expr->left, toward(goal, (left & ~right) | goal.number));
+    if (expr->kind == EXPR_DIVIDE)
+        steer(inverter, expr->left, toward(goal, (int64_t)(wanted * (uint64_t)right)));
+    if (expr->kind == EXPR_MULTIPLY && right > 0)
+        steer(inverter, expr->left,
+              toward(goal, wrapping_add(goal.number, change > 0 ? right - 1 : 0) / right));
+    if (expr->kind == EXPR_SHIFT_RIGHT && right >= 0 && right < 63)
+        steer(inverter, expr->left,
+              toward(goal, (int64_t)(wanted << right) | (left & (((int64_t)1 << right) - 1))));
+}
+
+static void steer_let(Inverter *inverter, const Expr *expr, Goal goal) {
+    const Node *owner = own_node(inverter, expr->left);
+    const Let *let = owner && owner->type ? type_find_let(owner->type, expr->index) : NULL;
+    Inverter inner = *inverter;
+    inner.env.locals[0] = owner;
+    if (let)
+        steer(&inner, let->value, goal);
+}
+
+static void steer(Inverter *inverter, const Expr *expr, Goal goal) {
+    int64_t now = 0;
+    if (!eval_number(expr, &inverter->env, &now) || now == goal.number)
+        return;
+    int64_t change = wrapping_subtract(goal.number, now);
+    const Node *node = NULL;
+    switch (expr->kind) {
+    case EXPR_SIZE:
+        node = own_node(inverter, expr->left);
+        if (node && goal.number >= 0)
+            propose_size(inverter, node, (size_t)goal.number, goal.keep, goal.far);
+        return;
+    case EXPR_COUNT:
+        steer_count(inverter, expr, change, goal);
+        return;
+    case EXPR_INT:
+        set_digits(inverter, own_node(inverter, expr->left), goal);
+        return;
+    case EXPR_UNPACK:
+        set_packed(inverter, own_node(inverter, expr->left), goal);
+        return;
+    case EXPR_KIND:
+        set_number(inverter, own_node(inverter, expr->left), goal);
+        return;
+    case EXPR_LET:
+        steer_let(inverter, expr, goal);
+        return;
+    case EXPR_ADD ... EXPR_SHIFT_RIGHT:
+        steer_operator(inverter, expr, change, goal);
+        return;
+    default:
+        set_number(inverter, own_node(inverter, expr), goal);
+    }
+}
+
+typedef struct {
+    int64_t numbers[MOST_GOALS];
+    size_t count;
+} Candidates;
+
+static void add_candidate(Candidates *candidates, int64_t number) {
+    for (size_t i = 0; i < candidates->count; i++)
+        if (candidates->numbers[i] == number)
+            return;
+    if (candidates->count < MOST_GOALS)
+        candidates->numbers[candidates->count++] = number;
+}
+
+static void add_around(Candidates *candidates, int64_t limit) {
+    add_candidate(candidates, wrapping_add(limit, 1));
+    add_candidate(candidates, wrapping_subtract(limit, 1));
+    add_candidate(candidates, limit);
+}
+
+/* The ends of what the field can hold, and each bit of a mask. */
+static void add_extremes(Inverter *inverter, Candidates *candidates, const Expr *subject) {
+    add_candidate(candidates, 0);
+    const Node *leaf = own_node(inverter, subject);
+    if (leaf && shape_is_numeric(leaf->shape)) {
+        int64_t largest = shape_largest_number(leaf->shape);
+        bool unbounded = leaf->shape->width == 0;
+        add_candidate(candidates, largest);
+        add_candidate(candidates, unbounded ? (int64_t)1 << 31 : largest / 2 + 1);
+        add_candidate(candidates, unbounded ? (int64_t)1 << 32 : largest);
+    }
+    if (subject->kind == EXPR_KIND)
+        add_candidate(candidates, UINT8_MAX);
+    int64_t mask = 0;
+    int64_t now = 0;
+    if (subject->kind != EXPR_BIT_AND || !eval_number(subject->right, &inverter->env, &mask) ||
+        !eval_number(subject, &inverter->env, &now))
+        return;
+    for (int bit = 0; bit < 63; bit++)
+        if (mask >> bit & 1)
+            add_candidate(candidates, now ^ (int64_t)1 << bit);
+}
+
+static ExprKind mirrored(ExprKind comparison) {
+    switch (comparison) {
+    case EXPR_LESS:
+        return EXPR_GREATER;
+    case EXPR_AT_MOST:
+        return EXPR_AT_LEAST;
+    case EXPR_GREATER:
+        return EXPR_LESS;
+    case EXPR_AT_LEAST:
+        return EXPR_AT_MOST;
+    default:
+        return comparison;
+    }
+}
+
+static void steer_past(Inverter *inverter, ExprKind comparison, const Expr *subject, int64_t limit,
+                       bool wanted) {
+    Candidates candidates = {0};
+    add_around(&candidates, limit);
+    add_extremes(inverter, &candidates, subject);
+    bool laddered = false;
+    for (size_t i = 0; i < candidates.count; i++) {
+        int64_t number = candidates.numbers[i];
+        bool holds = eval_order_holds(comparison, number, limit);
+        bool above_holds = eval_order_holds(comparison, wrapping_add(number, 1), limit);
+        bool below_holds = eval_order_holds(comparison, wrapping_subtract(number, 1), limit);
+        bool one_past = below_holds != wanted || above_holds != wanted;
+        if (holds == wanted && (one_past || i >= 3)) {
+            bool far = !laddered && eval_order_holds(comparison, INT64_MAX, limit) == wanted &&
+                       number >= limit;
+            laddered |= far;
+            steer(inverter, subject, (Goal){number, KEEP_ALWAYS, far});
+        } else if (holds && !wanted && !above_holds && comparison != EXPR_UNEQUAL) {
+            steer(inverter, subject, (Goal){number, KEEP_IF_VALID, false});
+        }
+    }
+}
+
+void invert_comparison(Inverter *inverter, ExprKind comparison, const Expr *left, const Expr *right,
+                       bool wanted) {
+    size_t before = inverter->out->count;
+    int64_t limit = 0;
+    if (eval_number(right, &inverter->env, &limit))
+        steer_past(inverter, comparison, left, limit, wanted);
+    if (inverter->out->count == before && eval_number(left, &inverter->env, &limit))
+        steer_past(inverter, mirrored(comparison), right, limit, wanted);
+}
+
+static bool bounds_of(Inverter *inverter, const Expr *member, int64_t *low, int64_t *high) {
+    bool range = member->kind == EXPR_RANGE;
+    return eval_number(range ? member->left : member, &inverter->env, low) &&
+           eval_number(range ? member->right : member, &inverter->env, high);
+}
+
+void invert_range(Inverter *inverter, const Expr *in, bool wanted) {
+    Candidates candidates = {0};
+    int64_t low = 0;
+    int64_t high = 0;
+    int64_t highest = INT64_MIN;
+    for (size_t i = 1; i < in->arguments.count; i++) {
+        if (bounds_of(inverter, in->arguments.items[i], &low, &high)) {
+            add_around(&candidates, high);
+            add_around(&candidates, low);
+            highest = high > highest ? high : highest;
+        }
+    }
+    add_extremes(inverter, &candidates, in->left);
+    for (size_t c = 0; c < candidates.count; c++) {
+        int64_t number = candidates.numbers[c];
+        bool inside = false;
+        for (size_t i = 1; i < in->arguments.count; i++)
+            inside |= bounds_of(inverter, in->arguments.items[i], &low, &high) && number >= low &&
+                      number <= high;
+        if (inside == wanted)
+            steer(inverter, in->left,
+                  (Goal){number, KEEP_ALWAYS, number == wrapping_add(highest, 1)});
+    }
+}
+
+/* The right value may differ on each connection, so the near misses are relative to it. */
+void invert_derived_number(Inverter *inverter, const Node *leaf) {
+    int64_t largest = shape_largest_number(leaf->shape);
+    propose_at(inverter, KEEP_ALWAYS, "one too large", leaf, (Edit){EDIT_ADD, .number = 1});
+    propose_at(inverter, KEEP_ALWAYS, "one too small", leaf, (Edit){EDIT_ADD, .number = -1});
+    if (leaf->number != 0)
+        set_number(inverter, leaf, (Goal){0, KEEP_ALWAYS, false});
+    if (leaf->number != largest)
+        set_number(inverter, leaf, (Goal){largest, KEEP_ALWAYS, false});
+    propose_at(
+        inverter, KEEP_ALWAYS, "its top bit flipped", leaf,
+        (Edit){EDIT_FLIP, .number = leaf->shape->width == 0 ? (int64_t)1 << 31 : largest / 2 + 1});
+}

@@ -1,0 +1,176 @@
+/* Makes the most of a site's candidates: repairs, prunes, and adds the larger sizes. */
+#include "generate/generator.h"
+
+enum { MOST_REPAIRS = 3, MOST_REPAIR_TRIALS = 96 };
+
+/* Just past the sizes that buffers and counters tend to have. */
+static const size_t rungs[] = {257, 1025, 4097, 65537};
+enum { COUNT_RUNGS = 2 };
+
+static bool is_pure(const Candidate *candidate) {
+    return candidate->breaks && candidate->others == 0;
+}
+
+/* Tries to make each other broken rule hold again. Returns true if the candidate improved. */
+static bool repair_once(Generator *generator, SiteWork *site, Candidate *candidate,
+                        size_t *budget) {
+    Arena *arena = &generator->scratch;
+    arena_reset(arena);
+    Trial trial = generator_try(generator, candidate->spot, &site->site, &candidate->way, arena);
+    if (!trial.message || candidate->way.hurried)
+        return false;
+    Proposals proposals = {0};
+    Inverter inverter = generator_inverter(generator, &trial, &proposals, arena);
+    for (size_t i = 0; i < size_min(trial.message->breaches.count, MOST_REPAIRS); i++) {
+        const Breach *breach = &trial.message->breaches.items[i];
+        inverter.env.locals[0] = breach->node;
+        if (breach->rule != site->site.rule)
+            invert(&inverter, breach->rule->target, true);
+        if (breach->rule != site->site.rule && breach->rule->guard)
+            invert(&inverter, breach->rule->guard, false);
+    }
+    size_t before = candidate->others;
+    for (size_t i = 0; i<proposals.count && * budget> 0; i++, --*budget) {
+        Way way = way_extended(candidate->way, &proposals.items[i].edits, arena);
+        Trial repaired = generator_try_briefly(generator, candidate->spot, &site->site, &way);
+        size_t others = repaired.broken_count - 1 + repaired.unknown;
+        if (repaired.sent && bitset_has(&repaired.broken, site->site.rule->index) &&
+            others < before) {
+            candidate->way = way_kept(way, &generator->suite->arena);
+            candidate->others = others;
+            candidate->hash = repaired.hash;
+            site->has_pure |= others == 0;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The way as first found stays too: it is often the more natural mistake. */
+static void repair(Generator *generator, SiteWork *site) {
+    size_t budget = MOST_REPAIR_TRIALS;
+    for (size_t i = 0, count = site->candidates.count; i < count && !site->has_pure; i++) {
+        Candidate repaired = *site->candidates.items[i];
+        if (!repaired.breaks || repaired.others > MOST_REPAIRS || repaired.keep == KEEP_IF_PURE)
+            continue;
+        while (repaired.others > 0 && repair_once(generator, site, &repaired, &budget))
+            continue;
+        repaired.ladder.unit = 0;
+        repaired.way.name =
+            arena_printf(&generator->suite->arena, "%s, and the rest mended", repaired.way.name);
+        if (site->has_pure)
+            ARRAY_PUSH(&generator->work, &site->candidates,
+                       arena_clone(&generator->work, &repaired, sizeof repaired));
+    }
+}
+
+static bool reads_like_an_earlier(const SiteWork *site, size_t count, const Candidate *candidate) {
+    for (size_t i = 0; i < count; i++)
+        if (!site->candidates.items[i]->breaks &&
+            (site->site.rule->framing || site->candidates.items[i]->reading == candidate->reading))
+            return true;
+    return false;
+}
+
+static void prune(SiteWork *site) {
+    const Candidate *best = NULL;
+    ARRAY_EACH (candidate, site->candidates)
+        if ((*candidate)->breaks && (!best || (*candidate)->others < best->others))
+            best = *candidate;
+    size_t kept = 0;
+    ARRAY_EACH (entry, site->candidates) {
+        Candidate *candidate = *entry;
+        bool wanted = candidate == best || is_pure(candidate) || candidate->keep != KEEP_IF_PURE;
+        if (!candidate->breaks) {
+            wanted = site->site.rule->derived || !reads_like_an_earlier(site, kept, candidate);
+            candidate->ladder.unit = 0;
+        }
+        if (wanted)
+            site->candidates.items[kept++] = candidate;
+    }
+    site->candidates.count = kept;
+}
+
+/* The candidate with its measure raised by `steps` of its ladder's unit. */
+static Candidate raised(const Candidate *candidate, size_t steps, Arena *arena) {
+    Candidate higher = *candidate;
+    Edits *edits = &higher.way.edits;
+    edits->items = arena_clone(arena, edits->items, edits->count * sizeof(Edit));
+    edits->items[higher.ladder.edit].times += (uint32_t)steps;
+    higher.hash = number_hash(steps, candidate->hash);
+    return higher;
+}
+
+static Trial try_raised(Generator *generator, const SiteWork *site, const Candidate *candidate,
+                        size_t steps) {
+    arena_reset(&generator->scratch);
+    Candidate higher = raised(candidate, steps, &generator->scratch);
+    return generator_try_briefly(generator, candidate->spot, &site->site, &higher.way);
+}
+
+static bool stays_pure(Generator *generator, const SiteWork *site, const Candidate *candidate,
+                       size_t steps) {
+    Trial trial = try_raised(generator, site, candidate, steps);
+    return trial.sent && !trial.unknown && trial.broken_count == 1 &&
+           bitset_has(&trial.broken, site->site.rule->index);
+}
+
+/* 0 if no other rule sets a limit below 4,096, so that the plain rungs serve. */
+static size_t largest_pure_steps(Generator *generator, const SiteWork *site,
+                                 const Candidate *candidate) {
+    size_t pure = 0;
+    size_t impure = 1;
+    while (stays_pure(generator, site, candidate, impure)) {
+        pure = impure;
+        impure *= 4;
+        if (candidate->ladder.measure + pure * candidate->ladder.unit > rungs[2])
+            return 0;
+    }
+    while (impure - pure > 1) {
+        size_t middle = (pure + impure) / 2;
+        *(stays_pure(generator, site, candidate, middle) ? &pure : &impure) = middle;
+    }
+    return pure;
+}
+
+static void add_rung(Generator *generator, SiteWork *site, const Candidate *candidate, size_t steps,
+                     bool pure) {
+    const Spec *spec = generator->spec;
+    /* A length field or a datagram may have no room for it. In plain text it surely fits. */
+    if (spec->datagrams || spec->has_derived[SIDE_CLIENT]) {
+        Trial trial = try_raised(generator, site, candidate, steps);
+        if (!trial.sent || !bitset_has(&trial.broken, site->site.rule->index))
+            return;
+    }
+    Arena *arena = &generator->suite->arena;
+    Candidate rung = raised(candidate, steps, arena);
+    rung.others = pure ? 0 : SIZE_MAX;
+    rung.way.name = arena_printf(arena, "%s, then on to %zu", candidate->way.name,
+                                 candidate->ladder.measure + steps * candidate->ladder.unit);
+    ARRAY_PUSH(&generator->work, &site->candidates,
+               arena_clone(&generator->work, &rung, sizeof rung));
+}
+
+static void climb(Generator *generator, SiteWork *site, const Candidate *candidate) {
+    Ladder ladder = candidate->ladder;
+    size_t largest = is_pure(candidate) ? largest_pure_steps(generator, site, candidate) : 0;
+    if (largest > 0)
+        add_rung(generator, site, candidate, largest, true);
+    for (size_t i = 0; i < (ladder.counts ? COUNT_RUNGS : COUNT_OF(rungs)); i++) {
+        size_t steps = rungs[i] > ladder.measure
+                           ? (rungs[i] - ladder.measure + ladder.unit - 1) / ladder.unit
+                           : 0;
+        if (steps > 0 && steps != largest)
+            add_rung(generator, site, candidate, steps, false);
+    }
+}
+
+void generator_refine(Generator *generator, SiteWork *site) {
+    if (!site->site.rule)
+        return;
+    repair(generator, site);
+    prune(site);
+    for (size_t i = 0, count = site->candidates.count; i < count; i++)
+        if (site->candidates.items[i]->ladder.unit > 0)
+            climb(generator, site, site->candidates.items[i]);
+}

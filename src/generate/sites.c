@@ -1,0 +1,193 @@
+/* Finds where each rule applies in a message, and keeps the proposals that break it there. */
+#include "generate/generator.h"
+#include "judge/rules.h"
+
+enum { MOST_ATTEMPTS = 6, MOST_SITUATIONS = 16 };
+
+static const Site plain_site = {.name = ""};
+
+SiteWork *generator_site(Generator *generator, Site site) {
+    uint64_t key = string_hash(site.name, site.rule ? site.rule->index : SIZE_MAX);
+    key = number_hash(site.transition ? site.transition->index : SIZE_MAX, key + site.kind);
+    HashSlot *slot = hashset_slot(&generator->site_index, key, &generator->work);
+    if (!slot->value) {
+        SiteWork *work = ARENA_NEW(&generator->work, SiteWork);
+        work->site = site;
+        work->site.name = arena_string(&generator->suite->arena, bytes_of(site.name));
+        slot->value = work;
+        ARRAY_PUSH(&generator->work, &generator->sites, work);
+    }
+    return slot->value;
+}
+
+static bool is_worth_keeping(const SiteWork *site, const Candidate *candidate, const Trial *trial) {
+    if (!trial->sent)
+        return false;
+    if (!site->site.rule)
+        return trial->sound;
+    if (candidate->breaks)
+        return true;
+    /* Ambiguous: the bytes read as something else. A wrong length is a good test even so. */
+    bool reads_as_damage = trial->broken_count > 0 || trial->unknown;
+    if (site->site.rule->derived)
+        return candidate->keep == KEEP_ALWAYS;
+    return reads_as_damage && (candidate->keep == KEEP_ALWAYS ||
+                               (candidate->keep == KEEP_IF_PURE && site->site.rule->framing));
+}
+
+static bool is_better(const Candidate *candidate, const Candidate *old) {
+    return candidate->breaks != old->breaks ? candidate->breaks : candidate->others < old->others;
+}
+
+void generator_consider(Generator *generator, SiteWork *site, uint64_t key, Candidate candidate) {
+    const Rule *rule = site->site.rule;
+    key = number_hash((uintptr_t)site, key);
+    HashSlot *slot = hashset_slot(&generator->candidate_index, key, &generator->work);
+    if (!slot->value) {
+        slot->value = ARENA_NEW(&generator->work, Candidate);
+        ((Candidate *)slot->value)->others = SIZE_MAX;
+    }
+    Candidate *old = slot->value;
+    if ((old->others == 0 && (old->breaks || !rule)) || old->attempts++ >= MOST_ATTEMPTS)
+        return;
+    Trial trial = generator_try_briefly(generator, candidate.spot, &site->site, &candidate.way);
+    candidate.breaks = rule && bitset_has(&trial.broken, rule->index);
+    candidate.others = rule ? trial.broken_count - candidate.breaks + trial.unknown : 0;
+    if (!is_worth_keeping(site, &candidate, &trial) || (old->spot && !is_better(&candidate, old)))
+        return;
+    if (!old->spot)
+        ARRAY_PUSH(&generator->work, &site->candidates, old);
+    candidate.way = way_kept(candidate.way, &generator->suite->arena);
+    candidate.hash = trial.hash;
+    candidate.reading = bytes_hash((Bytes){(const uint8_t *)&trial.broken, sizeof trial.broken}, 0);
+    candidate.attempts = old->attempts;
+    *old = candidate;
+    site->has_pure |= candidate.breaks && candidate.others == 0;
+}
+
+typedef struct {
+    Generator *generator;
+    Form *form;
+    const Spot *spot;
+    Way base;
+    const Trial *trial;
+    bool first_situation;
+} Examiner;
+
+static const char *way_name(const Proposal *proposal, const char *place, const char *site_path,
+                            Arena *arena) {
+    size_t shared = strlen(site_path);
+    if (strncmp(place, site_path, shared) != 0)
+        shared = 0;
+    place += shared + (place[shared] == '.');
+    Bytes lead = *place ? arena_join(arena, bytes_of(place), BYTES(" ")) : (Bytes){0};
+    return arena_string(arena, arena_join(arena, lead, bytes_of(proposal->label)));
+}
+
+static void consider_proposal(const Examiner *examiner, SiteWork *site, const char *site_path,
+                              const Proposal *proposal) {
+    Arena *arena = &examiner->generator->scratch;
+    const char *place = path_generalised(proposal->path, arena);
+    bool control = proposal->keep == KEEP_IF_VALID;
+    Candidate candidate = {way_extended(examiner->base, &proposal->edits, arena), examiner->spot,
+                           proposal->keep, .ladder = proposal->ladder};
+    candidate.way.name = way_name(proposal, place, control ? "" : site_path, arena);
+    candidate.ladder.edit += examiner->base.edits.count;
+    uint64_t key = string_hash(place, string_hash(proposal->label, proposal->position));
+    generator_consider(examiner->generator, control ? examiner->form->controls : site, key,
+                       candidate);
+}
+
+static bool is_breached(const Message *message, const Rule *rule, const Node *node) {
+    ARRAY_EACH (breach, message->breaches)
+        if (breach->rule == rule && breach->node == node)
+            return true;
+    return false;
+}
+
+static void examine_rule(const Examiner *examiner, const Rule *rule, const Node *node,
+                         const char *path) {
+    Generator *generator = examiner->generator;
+    Arena *arena = &generator->scratch;
+    Form *form = examiner->form;
+    Proposals proposals = {0};
+    Inverter inverter = generator_inverter(generator, examiner->trial, &proposals, arena);
+    Truth truth = rule_ask(rule, node, &inverter.env);
+    if (truth < TRUTH_FALSE || (!examiner->first_situation && bitset_has(&form->pure, rule->index)))
+        return;
+    bitset_add(&form->reached, rule->index);
+    Bytes name = bytes_of(form->transition->message->name);
+    if (*path)
+        name = arena_join(arena, arena_join(arena, name, BYTES(".")), bytes_of(path));
+    SiteWork *site = generator_site(
+        generator, (Site){rule, arena_string(arena, name), SITE_IN_MESSAGE, form->transition});
+    uint64_t seen = bytes_hash(node->bytes, string_hash(node_path(node, arena), (uintptr_t)site));
+    if (!hashset_add(&generator->examined, seen, &generator->work) && site->has_pure)
+        return;
+    if (is_breached(examiner->trial->message, rule, node)) {
+        Candidate as_written = {examiner->base, examiner->spot, .keep = KEEP_IF_BROKEN};
+        bool whole_message = !node->parent && examiner->base.edits.count > 0;
+        if (!whole_message)
+            generator_consider(generator, site, bytes_hash(node->bytes, 0), as_written);
+    } else if (truth == TRUTH_TRUE && !(rule->yields_any && site->has_pure)) {
+        invert_rule(&inverter, rule, node);
+    }
+    ARRAY_EACH (proposal, proposals)
+        consider_proposal(examiner, site, path, proposal);
+    if (site->has_pure && examiner->first_situation)
+        bitset_add(&form->pure, rule->index);
+}
+
+static void examine(const Examiner *examiner, const Node *node) {
+    Arena *arena = &examiner->generator->scratch;
+    if (node->type && node->type->rules[SIDE_CLIENT].count > 0) {
+        const char *path = path_generalised(node_path(node, arena), arena);
+        ARRAY_EACH (rule, node->type->rules[SIDE_CLIENT])
+            examine_rule(examiner, *rule, node, path);
+    }
+    for (size_t i = 0; i < node->count; i++)
+        if (node->children[i])
+            examine(examiner, node->children[i]);
+}
+
+static void examine_variants(Generator *generator, Form *form, const Spot *spot, size_t from) {
+    for (size_t i = from; i < form->variants.count; i++) {
+        Way base = form->variants.items[i].way;
+        arena_reset(&generator->scratch);
+        Trial trial = generator_try(generator, spot, &plain_site, &base, &generator->scratch);
+        if (!trial.sound)
+            continue;
+        if (trial.broken_count == 0)
+            generator_consider(generator, form->controls, trial.hash,
+                               (Candidate){base, spot, .keep = KEEP_IF_VALID});
+        examine(&(Examiner){generator, form, spot, base, &trial, spot == form->spots.items[0]},
+                trial.message->root);
+    }
+}
+
+/* Spots differ for the rules only by their state and their variables. */
+static uint64_t situation_of(const Spot *spot) {
+    const Judge *judge = &spot->session.judge;
+    uint64_t hash = number_hash(spot->state->index, judge->exchanges.count);
+    for (size_t i = 0; i < judge->spec->variables.count; i++) {
+        Value value = judge->shared[i];
+        hash = value.kind == VALUE_NUMBER ? number_hash((uint64_t)value.number, hash)
+                                          : bytes_hash(value_bytes(value), hash + value.kind);
+    }
+    return hash;
+}
+
+void generator_find_sites(Generator *generator, Form *form) {
+    form->controls = generator_site(generator, (Site){NULL, form->transition->message->name,
+                                                      SITE_IN_MESSAGE, form->transition});
+    HashSet situations = {0};
+    ARRAY_EACH (spot, form->spots) {
+        if (situations.count == MOST_SITUATIONS ||
+            !hashset_add(&situations, situation_of(*spot), &generator->work))
+            continue;
+        examine_variants(generator, form, *spot, 0);
+        size_t examined = form->variants.count;
+        generator_meet_guards(generator, form, *spot);
+        examine_variants(generator, form, *spot, examined);
+    }
+}

@@ -1,0 +1,136 @@
+/* Finds the valid messages to start from: the examples, with each optional part and alternative. */
+#include "generate/generator.h"
+#include "judge/rules.h"
+
+enum { MOST_VARIANTS = 96, MOST_GRAFTS = 4, MOST_GUARD_ATTEMPTS = 24 };
+
+static const Site plain_site = {.name = ""};
+
+typedef struct {
+    Generator *generator;
+    Form *form;
+    const Spot *spot;
+    Way base;
+    const Trial *trial;
+} Grower;
+
+/* Returns false if it is not valid, or not new. */
+static bool add_variant(Generator *generator, Form *form, const Spot *spot, Way way) {
+    if (form->variants.count >= MOST_VARIANTS)
+        return false;
+    Trial trial = generator_try_briefly(generator, spot, &plain_site, &way);
+    uint64_t key = number_hash(form->transition->index, trial.hash);
+    if (!trial.sound || !hashset_add(&generator->examined, key, &generator->work))
+        return false;
+    donors_collect(&generator->donors, trial.message->root);
+    ARRAY_PUSH(&generator->work, &form->variants, (Variant){way_kept(way, &generator->work), spot});
+    return true;
+}
+
+/* Each thing is tried once at each place of a form, in the first variant that has the place. */
+static bool is_new(const Grower *grower, const char *path, const char *label) {
+    Generator *generator = grower->generator;
+    uint64_t key = string_hash(path_generalised(path, &generator->scratch),
+                               string_hash(label, grower->form->transition->index));
+    return hashset_add(&generator->examined, key, &generator->work);
+}
+
+static bool add_proposed(const Grower *grower, const Proposal *proposal) {
+    Arena *arena = &grower->generator->scratch;
+    Way way = way_extended(grower->base, &proposal->edits, arena);
+    way.name =
+        arena_printf(arena, "%s %s", path_generalised(proposal->path, arena), proposal->label);
+    return is_new(grower, proposal->path, proposal->label) &&
+           add_variant(grower->generator, grower->form, grower->spot, way);
+}
+
+static void graft(const Grower *grower, Inverter *inverter, const Node *parent, size_t position) {
+    bool appends = node_is_list(parent);
+    bool vacant = appends ? list_count(parent) == 0 || parent->shape->kind == SHAPE_CHAIN
+                          : !parent->children[position];
+    const Shape *shape = node_shape_of_child(parent, position);
+    DonorList donors = donors_of_examples(inverter->donors, shape, parent, &inverter->env);
+    if (shape->kind == SHAPE_LEFTOVER)
+        return;
+    if (vacant && (donors.count == 0 || parent->shape->kind == SHAPE_CHAIN))
+        donors = donors_for_place(inverter->donors, parent, position, &inverter->env);
+    const char *path = node_path_to_child(parent, position, inverter->env.arena);
+    ARRAY_EACH (donor, donors) {
+        const char *label = parent->shape->kind == SHAPE_CHAIN
+                                ? arena_printf(inverter->env.arena, "with an item of kind %lld",
+                                               (long long)donor->tag)
+                                : quoted_label(inverter, "as ", donor->bytes, "");
+        Edit edit = {appends ? EDIT_INSERT : EDIT_SET, .path = path, .value = donor->bytes,
+                     .number = donor->tag};
+        add_proposed(grower, propose(inverter, KEEP_IF_VALID, label, edit));
+    }
+}
+
+static void vary(const Grower *grower, const Node *node) {
+    Proposals proposals = {0};
+    Inverter inverter = generator_inverter(grower->generator, grower->trial, &proposals,
+                                           &grower->generator->scratch);
+    if (node_is_list(node))
+        graft(grower, &inverter, node, list_count(node));
+    for (size_t i = 0; i < node->count; i++) {
+        if (node_has_fields(node))
+            graft(grower, &inverter, node, i);
+        if (node->children[i])
+            vary(grower, node->children[i]);
+    }
+    proposals.count = 0;
+    for (size_t i = 0; node->type && i < node->type->rules[SIDE_CLIENT].count; i++) {
+        const Rule *rule = node->type->rules[SIDE_CLIENT].items[i];
+        if (rule_ask(rule, node, &inverter.env) == TRUTH_TRUE && !rule->yields_any)
+            invert_alternatives(&inverter, rule->target);
+    }
+    ARRAY_EACH (proposal, proposals)
+        add_proposed(grower, proposal);
+}
+
+static void for_each_variant(Generator *generator, Form *form, const Spot *spot,
+                             void (*visit)(const Grower *, const Node *)) {
+    for (size_t i = 0; i < form->variants.count; i++) {
+        Way base = form->variants.items[i].way;
+        arena_reset(&generator->scratch);
+        Trial trial = generator_try(generator, spot, &plain_site, &base, &generator->scratch);
+        if (trial.sound && base.edits.count < MOST_GRAFTS)
+            visit(&(Grower){generator, form, spot, base, &trial}, trial.message->root);
+    }
+}
+
+void generator_find_variants(Generator *generator, Form *form, const Spot *spot) {
+    if (form->variants.count > 0) {
+        for_each_variant(generator, form, spot, vary);
+        return;
+    }
+    for (size_t i = 0; i < form->transition->examples.count; i++) {
+        const char *name = arena_printf(&generator->work, "example %zu", i + 1);
+        add_variant(generator, form, spot, (Way){.name = name, .example = i, .times = 1});
+    }
+}
+
+static void meet_guards(const Grower *grower, const Node *node) {
+    for (size_t i = 0; i < node->count; i++)
+        if (node->children[i])
+            meet_guards(grower, node->children[i]);
+    for (size_t i = 0; node->type && i < node->type->rules[SIDE_CLIENT].count; i++) {
+        const Rule *rule = node->type->rules[SIDE_CLIENT].items[i];
+        if (!rule->guard || bitset_has(&grower->form->reached, rule->index))
+            continue;
+        Proposals proposals = {0};
+        Inverter inverter = generator_inverter(grower->generator, grower->trial, &proposals,
+                                               &grower->generator->scratch);
+        inverter.env.locals[0] = node;
+        if (eval_truth(rule->guard, &inverter.env) == TRUTH_FALSE)
+            invert(&inverter, rule->guard, true);
+        for (size_t p = 0; p < size_min(proposals.count, MOST_GUARD_ATTEMPTS); p++)
+            if (proposals.items[p].keep != KEEP_IF_VALID &&
+                add_proposed(grower, &proposals.items[p]))
+                break;
+    }
+}
+
+void generator_meet_guards(Generator *generator, Form *form, const Spot *spot) {
+    for_each_variant(generator, form, spot, meet_guards);
+}

@@ -1,0 +1,272 @@
+#include "judge/judge.h"
+
+#include "judge/machine.h"
+#include "judge/recover.h"
+
+static size_t variables_size(const Judge *judge) {
+    return judge->spec->variables.count * sizeof(Value);
+}
+
+static void initialise(Judge *judge, const Exchange *exchange, bool own_only, Random *fresh) {
+    Scope scope = machine_scope(judge, exchange, judge->shared);
+    Env env = {.scope = &scope, .arena = judge->arena, .fresh = fresh};
+    for (size_t i = 0; i < judge->spec->variables.count; i++) {
+        const Variable *variable = &judge->spec->variables.items[i];
+        if (variable->kind == VARIABLE_OF_EXCHANGE ||
+            (variable->kind == VARIABLE_SHARED && !own_only))
+            *scope_variable(&scope, i) = eval_value(variable->initial, &env);
+    }
+}
+
+void judge_start(Judge *judge, const Settings *settings, Random *fresh, Arena *arena) {
+    const Spec *spec = settings->spec;
+    *judge = (Judge){.spec = spec, .arena = arena};
+    judge->shared = arena_clone(arena, settings->values, variables_size(judge));
+    Exchange first = {.state = spec->states.items[0],
+                      .own = arena_zeroed(arena, variables_size(judge))};
+    ARRAY_PUSH(arena, &judge->exchanges, first);
+    initialise(judge, &first, false, fresh);
+    if (!spec->greeting)
+        return;
+    Message *connection = ARENA_NEW(arena, Message);
+    connection->state = first.state;
+    connection->transition = connection->model = spec->greeting;
+    connection->replies_owed = spec->greeting->replies.count;
+    ARRAY_PUSH(arena, &judge->pending, connection);
+}
+
+Judge judge_fork(const Judge *judge, Arena *arena) {
+    Judge fork = *judge;
+    fork.arena = arena;
+    fork.shared = arena_clone(arena, judge->shared, variables_size(judge));
+    fork.exchanges.items =
+        arena_clone(arena, judge->exchanges.items, judge->exchanges.count * sizeof(Exchange));
+    ARRAY_EACH (exchange, fork.exchanges)
+        exchange->own = arena_clone(arena, exchange->own, variables_size(judge));
+    /* With no room left, the first push copies each array. */
+    fork.exchanges.capacity = fork.exchanges.count;
+    fork.messages.capacity = fork.messages.count;
+    fork.pending = (Messages){0};
+    fork.probed = NULL;
+    return fork;
+}
+
+static const Types *candidates_of(const Judge *judge, Side side, const State *state) {
+    return side == SIDE_CLIENT ? &state->reads : &judge->spec->messages[SIDE_SERVER];
+}
+
+static Value key_of(const Judge *judge, const Expr *key, const Node *root) {
+    Scope scope = judge_reply_scope(judge, 0, NULL);
+    return eval_value(key, &(Env){.scope = &scope, .arena = judge->arena, .message = root});
+}
+
+/* The first key names the conversation's own exchange. Each new one starts a copy of that. */
+static size_t exchange_of(Judge *judge, Value key) {
+    if (!value_is_there(key))
+        return 0;
+    if (!value_is_there(judge->exchanges.items[0].key))
+        judge->exchanges.items[0].key = key;
+    for (size_t i = 0; i < judge->exchanges.count; i++)
+        if (eval_equal(key, judge->exchanges.items[i].key) == TRUTH_TRUE)
+            return i;
+    Exchange exchange = judge->exchanges.items[0];
+    exchange.key = key;
+    exchange.own = arena_zeroed(judge->arena, variables_size(judge));
+    initialise(judge, &exchange, true, NULL);
+    ARRAY_PUSH(judge->arena, &judge->exchanges, exchange);
+    return judge->exchanges.count - 1;
+}
+
+/* The position of the pending message that a server message would answer, or the count of them. */
+static size_t find_request(const Judge *judge, size_t exchange, const Node *header) {
+    const Expr *key = judge->spec->reply_key;
+    size_t position = 0;
+    for (; position < judge->pending.count; position++) {
+        const Message *request = judge->pending.items[position];
+        if (request->exchange == exchange && request->replies_owed > 0 &&
+            (!key || !request->root ||
+             eval_equal(key_of(judge, key, header), key_of(judge, key, request->root)) !=
+                 TRUTH_FALSE))
+            break;
+    }
+    return position;
+}
+
+static Message *record(Judge *judge, Side side, size_t exchange, Reading reading,
+                       const Scope *scope) {
+    Ruling ruling = {0};
+    Env env = {.scope = scope, .arena = judge->arena};
+    rules_judge(reading.root, side, judge->exchanges.items[exchange].in_doubt, &env, &ruling);
+    Message *message = arena_take(judge->arena, sizeof *message);
+    *message = (Message){side, reading.root, ruling.breaches, exchange, .state = scope->state};
+    ARRAY_PUSH(judge->arena, &judge->messages, message);
+    ARRAY_EACH (breach, ruling.breaches) {
+        bitset_add(side == SIDE_CLIENT ? &judge->broken : &judge->broken_by_server,
+                   breach->rule->index);
+        judge->framing_lost |= side == SIDE_CLIENT && breach->rule->framing;
+    }
+    if (side == SIDE_SERVER)
+        return message;
+    bitset_unite(&judge->applied, &ruling.applied);
+    if (!breaches_are_grave(&ruling.breaches))
+        bitset_unite(&judge->met, &ruling.applied);
+    /* Bytes that no field took and no rule objects to are a gap in the spec, not valid input. */
+    judge->unknown |= ruling.unknown || (reading.has_leftovers && ruling.breaches.count == 0);
+    return message;
+}
+
+static void take_request(Judge *judge, size_t exchange, Reading reading, const Scope *scope) {
+    Message *message = record(judge, SIDE_CLIENT, exchange, reading, scope);
+    machine_send(judge, message, scope);
+    judge->client_messages++;
+    /* So is a message that its state has no transition for, if no rule objects to that. */
+    judge->unknown |= !message->transition && message->breaches.count == 0 &&
+                      !judge->exchanges.items[exchange].in_doubt;
+}
+
+static void take_reply(Judge *judge, size_t exchange, size_t position, Reading reading,
+                       Scope *scope) {
+    const Transition *unasked = machine_find(judge, scope, ON_SERVER, reading.root);
+    bool answers = !unasked && position < judge->pending.count;
+    if (!answers)
+        scope->request = NULL;
+    Message *message = record(judge, SIDE_SERVER, exchange, reading, scope);
+    judge->received++;
+    message->request = answers ? judge->pending.items[position] : NULL;
+    if (unasked)
+        machine_take_unasked(judge, exchange, unasked, reading.root);
+    else if (answers)
+        machine_reply(judge, position, reading.root);
+}
+
+/* Returns how many bytes the first message of `bytes` took, or SIZE_MAX if it is not complete. */
+static size_t take_message(Judge *judge, Side side, Bytes bytes, Extent extent) {
+    const Spec *spec = judge->spec;
+    const Node *header = NULL;
+    size_t exchange = 0;
+    if (spec->exchange_key || (spec->reply_key && side == SIDE_SERVER)) {
+        /* The keys choose the variables, which the rest of the message may need to be read. */
+        Scope scope = judge_reply_scope(judge, 0, NULL);
+        header = message_read(&scope, candidates_of(judge, side, scope.state), bytes,
+                              &(ReadOptions){.extent = extent, .leave_sealed = true}, judge->arena)
+                     .root;
+        if (!header)
+            return SIZE_MAX;
+        if (spec->exchange_key)
+            exchange = exchange_of(judge, key_of(judge, spec->exchange_key, header));
+    }
+    size_t position = side == SIDE_SERVER ? find_request(judge, exchange, header) : 0;
+    const Message *request =
+        position < judge->pending.count ? judge->pending.items[position] : NULL;
+    Scope scope = side == SIDE_CLIENT ? judge_scope(judge, exchange)
+                                      : judge_reply_scope(judge, exchange, request);
+    ArenaMark mark = arena_mark(judge->arena);
+    Reading reading = recover_read(&scope, candidates_of(judge, side, scope.state), side, bytes,
+                                   extent, judge->arena);
+    if (!reading.root) {
+        arena_rewind(judge->arena, mark);
+        return SIZE_MAX;
+    }
+    if (side == SIDE_CLIENT)
+        take_request(judge, exchange, reading, &scope);
+    else
+        take_reply(judge, exchange, position, reading, &scope);
+    return reading.size;
+}
+
+/* A server that must answer may give two requests the same answer, so that is no repeat. */
+static bool is_retransmission(const Judge *judge, Side side, Bytes datagram) {
+    if (side == SIDE_SERVER && judge->pending.count > 0 &&
+        !message_allows(judge, judge->pending.items[0], TRIGGER_SILENCE))
+        return false;
+    ARRAY_EACH (message, judge->messages)
+        if ((*message)->side == side && bytes_equal((*message)->root->bytes, datagram))
+            return true;
+    return false;
+}
+
+/* Earlier trees point into the old bytes, so these only ever grow at the end or move. */
+static void keep(Judge *judge, Unfinished *unfinished, Bytes bytes) {
+    if (unfinished->size + bytes.size > unfinished->capacity) {
+        unfinished->capacity = (unfinished->size + bytes.size) * 2;
+        uint8_t *data = arena_take(judge->arena, unfinished->capacity);
+        if (unfinished->size > 0)
+            memcpy(data, unfinished->data, unfinished->size);
+        unfinished->data = data;
+    }
+    memcpy(unfinished->data + unfinished->size, bytes.data, bytes.size);
+    unfinished->size += bytes.size;
+}
+
+/* Returns how many bytes were taken. */
+static size_t take_stream(Judge *judge, Side side, Bytes bytes, Extent extent) {
+    size_t taken = 0;
+    while (taken < bytes.size) {
+        size_t size = take_message(judge, side, bytes_from(bytes, taken), extent);
+        if (size == SIZE_MAX)
+            break;
+        taken += size;
+    }
+    return taken;
+}
+
+static void take_unfinished(Judge *judge, Side side, Extent extent) {
+    Unfinished *unfinished = &judge->unfinished[side];
+    size_t taken = take_stream(judge, side, (Bytes){unfinished->data, unfinished->size}, extent);
+    if (taken > 0)
+        *unfinished = (Unfinished){unfinished->data + taken, unfinished->size - taken,
+                                   unfinished->capacity - taken};
+}
+
+void judge_feed(Judge *judge, Side side, Bytes bytes) {
+    Unfinished *unfinished = &judge->unfinished[side];
+    if (judge->spec->datagrams) {
+        if (!is_retransmission(judge, side, bytes))
+            take_message(judge, side, bytes, EXTENT_WHOLE);
+    } else if (unfinished->size == 0) {
+        size_t taken = take_stream(judge, side, bytes, EXTENT_OPEN);
+        if (taken < bytes.size)
+            keep(judge, unfinished, bytes_from(bytes, taken));
+    } else if (bytes.size > 0) {
+        keep(judge, unfinished, bytes);
+        take_unfinished(judge, side, EXTENT_OPEN);
+    }
+}
+
+static void judge_ending(Judge *judge) {
+    if (judge->spec->end->rules[SIDE_CLIENT].count == 0)
+        return;
+    Scope scope = judge_scope(judge, 0);
+    Node *end = node_new_of_type(judge->spec->end, judge->arena);
+    record(judge, SIDE_CLIENT, 0, (Reading){.root = end}, &scope);
+}
+
+void judge_close(Judge *judge, Side side) {
+    if (judge->closed[side])
+        return;
+    bool cut_short = judge->unfinished[side].size > 0;
+    take_unfinished(judge, side, EXTENT_ENDED);
+    judge->closed[side] = true;
+    if (side == SIDE_SERVER) {
+        while (judge->pending.count > 0 && machine_trigger(judge, TRIGGER_CLOSE))
+            continue;
+        return;
+    }
+    judge->framing_lost |= cut_short;
+    if (!judge->closed[SIDE_SERVER] && !judge->framing_lost)
+        judge_ending(judge);
+}
+
+Verdict judge_verdict(const Judge *judge) {
+    size_t broken = bitset_count(&judge->broken);
+    if (broken > 1)
+        return VERDICT_INVALID;
+    if (judge->unknown)
+        return VERDICT_UNDECIDED;
+    return broken == 1 ? VERDICT_SEMI_VALID : VERDICT_VALID;
+}
+
+const char *verdict_name(Verdict verdict) {
+    static const char *const names[] = {"valid", "semi_valid", "invalid", "undecided"};
+    return names[verdict];
+}

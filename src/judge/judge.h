@@ -1,0 +1,93 @@
+/* Follows one conversation: cuts each side's bytes into messages, pairs replies with requests,
+ * moves through the states, and gives a verdict. All it makes lives in the arena it is given. */
+#pragma once
+
+#include "judge/rules.h"
+#include "judge/settings.h"
+
+typedef struct Message Message;
+struct Message {
+    Side side;
+    const Node *root; /* NULL for the connection itself, which a greeting answers */
+    Breaches breaches;
+    size_t exchange;
+    const Message *request; /* of a reply */
+
+    /* The rest is of the client's messages. */
+    const State *state;           /* where it was sent */
+    const Transition *transition; /* NULL if that state has none for it */
+    const Transition *model;      /* the same, or else the one it would take in another state */
+    size_t replies_owed;
+    Answer answer;
+};
+
+typedef struct {
+    Value key;
+    const State *state;
+    Value *own;
+    bool in_doubt; /* the server did what the spec has no transition for */
+} Exchange;
+
+typedef ARRAY(Message *) Messages;
+
+/* The start of a message whose end has not arrived. */
+typedef struct {
+    uint8_t *data;
+    size_t size, capacity;
+} Unfinished;
+
+typedef struct {
+    const Spec *spec;
+    Arena *arena;
+    Value *shared;
+    ARRAY(Exchange) exchanges; /* the first is the conversation's own */
+    Messages messages;
+    Messages pending; /* oldest first */
+    size_t received;
+    Message *probed; /* a silent message whose answer the next one's will tell */
+    Unfinished unfinished[SIDE_COUNT];
+    bool closed[SIDE_COUNT];
+
+    /* One exchange as it will be if the first `ahead_count` pending messages succeed. */
+    Exchange ahead;
+    Value *ahead_shared;
+    size_t ahead_exchange, ahead_count;
+
+    Bitset applied, broken; /* of the client's rules */
+    Bitset met;             /* applied in a message that was sound */
+    Bitset broken_by_server;
+    size_t client_messages;
+    bool unknown;
+    bool framing_lost;
+} Judge;
+
+typedef enum { VERDICT_VALID, VERDICT_SEMI_VALID, VERDICT_INVALID, VERDICT_UNDECIDED } Verdict;
+
+/* `fresh` gives the first values of variables; without it, those that need it are unknown. */
+void judge_start(Judge *judge, const Settings *settings, Random *fresh, Arena *arena);
+
+/* A copy in `arena` that can go on without changing `judge`, which has nothing pending. */
+Judge judge_fork(const Judge *judge, Arena *arena);
+
+/* Takes a datagram, or the next part of a stream. The bytes must outlive the judge. */
+void judge_feed(Judge *judge, Side side, Bytes bytes);
+void judge_close(Judge *judge, Side side);
+
+/* The server has said nothing. Returns false if the oldest pending message cannot be answered so.
+ */
+bool judge_silence(Judge *judge);
+
+/* Answers the oldest pending message with no reply to read. */
+void judge_assume(Judge *judge, Answer answer);
+
+/* What the client's next message in `exchange` is judged over: pending ones count as successes. */
+Scope judge_scope(Judge *judge, size_t exchange);
+
+/* What a reply to `request` is judged over. */
+Scope judge_reply_scope(const Judge *judge, size_t exchange, const Message *request);
+
+Verdict judge_verdict(const Judge *judge);
+const char *verdict_name(Verdict verdict);
+
+/* Whether the spec lets the server answer `message` with silence, or by closing. */
+bool message_allows(const Judge *judge, const Message *message, Trigger trigger);

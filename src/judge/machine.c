@@ -1,0 +1,208 @@
+#include "judge/machine.h"
+
+Scope machine_scope(const Judge *judge, const Exchange *exchange, Value *shared) {
+    return (Scope){.spec = judge->spec,
+                   .state = exchange->state,
+                   .shared = shared,
+                   .own = exchange->own,
+                   .exchange = exchange->key,
+                   .pending = judge->pending.count,
+                   .received = judge->received};
+}
+
+Scope judge_reply_scope(const Judge *judge, size_t exchange, const Message *request) {
+    Scope scope = machine_scope(judge, &judge->exchanges.items[exchange], judge->shared);
+    scope.request = request ? request->root : NULL;
+    return scope;
+}
+
+static inline bool fits(const Judge *judge, const Transition *transition, const Scope *scope,
+                        Cause cause, const Node *root) {
+    if (transition->message != root->type || transition->cause != cause)
+        return false;
+    if (!transition->when)
+        return true;
+    Env env = {.scope = scope, .arena = judge->arena, .message = root, .locals = {root}};
+    return eval_truth(transition->when, &env) == TRUTH_TRUE;
+}
+
+const Transition *machine_find(const Judge *judge, const Scope *scope, Cause cause,
+                               const Node *root) {
+    ARRAY_EACH (transition, scope->state->transitions)
+        if (fits(judge, *transition, scope, cause, root))
+            return *transition;
+    return NULL;
+}
+
+static void place(const Judge *judge, Message *message, const Scope *scope) {
+    message->state = scope->state;
+    message->transition = machine_find(judge, scope, ON_CLIENT, message->root);
+    message->model = message->transition;
+    for (size_t i = 0; !message->model && i < judge->spec->transitions.count; i++)
+        if (fits(judge, judge->spec->transitions.items[i], scope, ON_CLIENT, message->root))
+            message->model = judge->spec->transitions.items[i];
+}
+
+/* With no `reply`, what depends on one keeps its value. */
+static void succeed(const Judge *judge, Exchange *exchange, Value *shared,
+                    const Transition *transition, const Node *request, const Node *reply) {
+    Scope scope = machine_scope(judge, exchange, shared);
+    scope.request = request;
+    Env env = {.scope = &scope, .arena = judge->arena, .message = reply};
+    ARRAY_EACH (assignment, transition->assignments)
+        if (reply || !(assignment->value->uses & USES_MESSAGE))
+            *scope_variable(&scope, assignment->variable) = eval_value(assignment->value, &env);
+    exchange->state = transition_target(transition, exchange->state);
+}
+
+static void look_ahead(Judge *judge, size_t exchange) {
+    size_t size = judge->spec->variables.count * sizeof(Value);
+    if (judge->ahead_count == 0 || judge->ahead_exchange != exchange) {
+        judge->ahead = judge->exchanges.items[exchange];
+        judge->ahead.own = arena_clone(judge->arena, judge->ahead.own, size);
+        judge->ahead_shared = arena_clone(judge->arena, judge->shared, size);
+        judge->ahead_exchange = exchange;
+        judge->ahead_count = 0;
+    }
+    for (; judge->ahead_count < judge->pending.count; judge->ahead_count++) {
+        const Message *message = judge->pending.items[judge->ahead_count];
+        if (message->exchange != exchange || !message->root)
+            continue;
+        Scope scope = machine_scope(judge, &judge->ahead, judge->ahead_shared);
+        const Transition *transition = machine_find(judge, &scope, ON_CLIENT, message->root);
+        if (transition)
+            succeed(judge, &judge->ahead, judge->ahead_shared, transition, message->root, NULL);
+    }
+}
+
+Scope judge_scope(Judge *judge, size_t exchange) {
+    if (judge->pending.count == 0)
+        return machine_scope(judge, &judge->exchanges.items[exchange], judge->shared);
+    look_ahead(judge, exchange);
+    return machine_scope(judge, &judge->ahead, judge->ahead_shared);
+}
+
+static void resolve_probe(Judge *judge, Answer answer) {
+    Message *probed = judge->probed;
+    judge->probed = NULL;
+    probed->answer = answer;
+    if (answer != ANSWER_SUCCESS)
+        judge->exchanges.items[probed->exchange].state = probed->state;
+}
+
+static void conclude(Judge *judge, Message *message, Outcome outcome, const Node *reply) {
+    Exchange *exchange = &judge->exchanges.items[message->exchange];
+    if (message->root && message->state != exchange->state) {
+        /* It was sent ahead of a reply that turned out otherwise than assumed. */
+        Scope scope = machine_scope(judge, exchange, judge->shared);
+        place(judge, message, &scope);
+    }
+    const Transition *transition = message->transition;
+    message->answer = outcome.answer;
+    if (outcome.answer == ANSWER_SUCCESS && message->model)
+        succeed(judge, exchange, judge->shared, message->model, message->root, reply);
+    else if (outcome.answer != ANSWER_SUCCESS && transition && transition->otherwise)
+        exchange->state = transition->otherwise;
+    if (outcome.target)
+        exchange->state = outcome.target;
+    exchange->in_doubt |=
+        outcome.answer == ANSWER_NONE || (outcome.answer == ANSWER_SUCCESS && !transition);
+    if (judge->probed)
+        resolve_probe(judge, outcome.answer);
+}
+
+/* A message that is owed nothing succeeds if it is sound. Otherwise only a probe can tell. */
+static void conclude_silent(Judge *judge, Message *message) {
+    bool sound = message->transition && !breaches_are_grave(&message->breaches);
+    bool probed = !sound && message->transition && message->transition->probe;
+    conclude(judge, message, (Outcome){.answer = sound || probed ? ANSWER_SUCCESS : ANSWER_NONE},
+             NULL);
+    if (probed) {
+        message->answer = ANSWER_NONE;
+        judge->probed = message;
+    }
+}
+
+static void remove_pending(Judge *judge, size_t position) {
+    Messages *pending = &judge->pending;
+    memmove(pending->items + 1, pending->items, position * sizeof(Message *));
+    if (--pending->count > 0) {
+        pending->items++;
+        pending->capacity--;
+    }
+    judge->ahead_count = 0;
+}
+
+static void settle(Judge *judge, size_t position, Outcome outcome, const Node *reply) {
+    Message *message = judge->pending.items[position];
+    remove_pending(judge, position);
+    conclude(judge, message, outcome, reply);
+    while (judge->pending.count > 0 && judge->pending.items[0]->replies_owed == 0) {
+        message = judge->pending.items[0];
+        remove_pending(judge, 0);
+        conclude_silent(judge, message);
+    }
+}
+
+void machine_send(Judge *judge, Message *message, const Scope *scope) {
+    place(judge, message, scope);
+    message->replies_owed = (message->model ? message->model->replies : judge->spec->replies).count;
+    if (message->replies_owed == 0 && judge->pending.count == 0)
+        conclude_silent(judge, message);
+    else
+        ARRAY_PUSH(judge->arena, &judge->pending, message);
+}
+
+static const Outcomes *outcomes_of(const Judge *judge, const Message *message) {
+    return message->model ? &message->model->outcomes : &judge->spec->outcomes;
+}
+
+void machine_reply(Judge *judge, size_t position, const Node *reply) {
+    Message *message = judge->pending.items[position];
+    Scope scope = judge_reply_scope(judge, message->exchange, message);
+    Env env = {.scope = &scope, .arena = judge->arena, .message = reply};
+    Outcome found = {.answer = ANSWER_NONE};
+    ARRAY_EACH (outcome, *outcomes_of(judge, message)) {
+        if (outcome->when && eval_truth(outcome->when, &env) == TRUTH_TRUE) {
+            found = *outcome;
+            break;
+        }
+    }
+    if (found.answer == ANSWER_SUCCESS && message->replies_owed > 1)
+        message->replies_owed--;
+    else
+        settle(judge, position, found, reply);
+}
+
+static const Outcome *find_trigger(const Judge *judge, const Message *message, Trigger trigger) {
+    ARRAY_EACH (outcome, *outcomes_of(judge, message))
+        if (outcome->trigger == trigger)
+            return outcome;
+    return NULL;
+}
+
+bool message_allows(const Judge *judge, const Message *message, Trigger trigger) {
+    return find_trigger(judge, message, trigger) != NULL;
+}
+
+bool machine_trigger(Judge *judge, Trigger trigger) {
+    const Outcome *outcome = find_trigger(judge, judge->pending.items[0], trigger);
+    if (outcome)
+        settle(judge, 0, *outcome, NULL);
+    return outcome != NULL;
+}
+
+bool judge_silence(Judge *judge) {
+    return machine_trigger(judge, TRIGGER_SILENCE);
+}
+
+void judge_assume(Judge *judge, Answer answer) {
+    judge->received++;
+    settle(judge, 0, (Outcome){.answer = answer}, NULL);
+}
+
+void machine_take_unasked(Judge *judge, size_t exchange, const Transition *transition,
+                          const Node *root) {
+    succeed(judge, &judge->exchanges.items[exchange], judge->shared, transition, NULL, root);
+    judge->ahead_count = 0;
+}

@@ -1,0 +1,99 @@
+#include "judge/settings.h"
+
+#include "base/escape.h"
+#include "base/spelling.h"
+#include "message/eval.h"
+
+Settings settings_of(const Spec *spec, Arena *arena) {
+    Settings settings = {spec, ARENA_NEW_MANY(arena, Value, spec->variables.count)};
+    Scope scope = {.spec = spec, .shared = settings.values, .own = settings.values};
+    for (size_t i = 0; i < spec->variables.count; i++) {
+        const Variable *variable = &spec->variables.items[i];
+        if (variable->kind == VARIABLE_PARAMETER && variable->initial)
+            settings.values[i] = eval_value(variable->initial, &(Env){.scope = &scope, arena});
+    }
+    return settings;
+}
+
+static bool report_unknown(const Spec *spec, Bytes name, Arena *arena, Error *error) {
+    Spelling spelling = {.typed = name};
+    error_set(error, ERROR_INPUT, "%s has no parameter '%s'", spec->protocol,
+              escape_to_string(arena, name, 80));
+    const char *lead = "\n  Its parameters are: ";
+    ARRAY_EACH (variable, spec->variables) {
+        if (variable->kind == VARIABLE_PARAMETER) {
+            spelling_consider(&spelling, variable->name);
+            error_append(error, "%s%s", lead, variable->name);
+            lead = ", ";
+        }
+    }
+    return spelling.nearest && error_append(error, "\n  Did you mean '%s'?", spelling.nearest);
+}
+
+bool settings_set(Settings *settings, Bytes name, Bytes value, Arena *arena, Error *error) {
+    const Spec *spec = settings->spec;
+    for (size_t i = 0; i < spec->variables.count; i++) {
+        const Variable *variable = &spec->variables.items[i];
+        if (variable->kind != VARIABLE_PARAMETER || !bytes_equal(name, bytes_of(variable->name)))
+            continue;
+        bool numeric = variable->initial && variable->initial->kind == EXPR_NUMBER;
+        Value parsed = numeric ? eval_digits(value) : value_of_bytes(arena_bytes(arena, value));
+        if (!value_is_there(parsed))
+            return error_set(error, ERROR_INPUT, "the parameter %s is a decimal number, not '%s'",
+                             variable->name, escape_to_string(arena, value, 80));
+        settings->values[i] = parsed;
+        return true;
+    }
+    return report_unknown(spec, name, arena, error);
+}
+
+bool settings_check(const Settings *settings, Error *error) {
+    const Spec *spec = settings->spec;
+    for (size_t i = 0; i < spec->variables.count; i++) {
+        const Variable *variable = &spec->variables.items[i];
+        if (variable->kind == VARIABLE_PARAMETER && !value_is_there(settings->values[i]))
+            return error_set(error, ERROR_INPUT,
+                             "the parameter %s has no value%s%s\n"
+                             "  Give one with --set %s=VALUE or --set-file %s=PATH",
+                             variable->name, *variable->help ? ": " : "", variable->help,
+                             variable->name, variable->name);
+    }
+    return true;
+}
+
+Bytes settings_text(const Settings *settings, size_t variable, Arena *arena) {
+    Value value = settings->values[variable];
+    if (value.kind == VALUE_NUMBER)
+        return bytes_of(arena_printf(arena, "%lld", (long long)value.number));
+    return value_bytes(value);
+}
+
+static const uint8_t *find_secret(const Settings *settings, size_t variable, Bytes bytes) {
+    Bytes secret = value_bytes(settings->values[variable]);
+    if (!settings->spec->variables.items[variable].secret || secret.size == 0 || bytes.size == 0)
+        return NULL;
+    return memmem(bytes.data, bytes.size, secret.data, secret.size);
+}
+
+bool settings_reveal_secret(const Settings *settings, Bytes bytes) {
+    for (size_t i = 0; i < settings->spec->variables.count; i++)
+        if (find_secret(settings, i, bytes))
+            return true;
+    return false;
+}
+
+Bytes settings_redact(const Settings *settings, Bytes bytes, Arena *arena) {
+    for (size_t i = 0; i < settings->spec->variables.count; i++) {
+        Buffer out = {0};
+        for (const uint8_t *found; (found = find_secret(settings, i, bytes));) {
+            size_t at = (size_t)(found - bytes.data);
+            buffer_add(&out, bytes_slice(bytes, 0, at));
+            buffer_printf(&out, "<%s>", settings->spec->variables.items[i].name);
+            bytes = bytes_from(bytes, at + settings->values[i].size);
+        }
+        if (out.size > 0)
+            bytes = arena_join(arena, buffer_bytes(&out), bytes);
+        buffer_free(&out);
+    }
+    return bytes;
+}

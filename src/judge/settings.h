@@ -1,0 +1,24 @@
+/* The values of a spec's parameters. They live in the arena that is passed in. */
+#pragma once
+
+#include "message/value.h"
+
+typedef struct {
+    const Spec *spec;
+    Value *values; /* by variable index; absent for a parameter with no value, and for a `var` */
+} Settings;
+
+/* Starts from the spec's defaults. */
+Settings settings_of(const Spec *spec, Arena *arena);
+MUST_USE bool settings_set(Settings *settings, Bytes name, Bytes value, Arena *arena, Error *error);
+
+/* Fails if a parameter with no default has not been set. */
+MUST_USE bool settings_check(const Settings *settings, Error *error);
+
+/* A parameter's value as `settings_set` takes it. */
+Bytes settings_text(const Settings *settings, size_t variable, Arena *arena);
+
+bool settings_reveal_secret(const Settings *settings, Bytes bytes);
+
+/* `bytes` with each secret in them replaced by its parameter's name in angle brackets. */
+Bytes settings_redact(const Settings *settings, Bytes bytes, Arena *arena);

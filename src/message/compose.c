@@ -1,0 +1,101 @@
+#include "message/compose.h"
+
+#include "message/template.h"
+#include "message/write.h"
+
+/* Each pass settles one more link of a chain such as length, hash, cipher text, checksum. */
+enum { MOST_PASSES = 12 };
+
+typedef struct {
+    const Recipe *recipe;
+    Node **edited; /* for each relative edit, its leaf */
+    Env env;
+    bool changed;
+} Deriver;
+
+static void assign(Deriver *deriver, Node *leaf, Value value) {
+    Arena *arena = deriver->env.arena;
+    Node computed = *leaf;
+    if (!shape_is_numeric(leaf->shape))
+        computed.bytes = value_bytes(value);
+    else if (value_is_numeric(value))
+        leaf_set_number(&computed, value_number(value), arena);
+    else if (value_bytes(value).size == leaf->bytes.size && leaf->shape->kind == SHAPE_INTEGER)
+        computed.bytes = value_bytes(value);
+    for (size_t i = 0; i < deriver->recipe->edits.count; i++)
+        if (deriver->edited[i] == leaf &&
+            !edit_change_leaf(&deriver->recipe->edits.items[i], &computed, arena))
+            return;
+    bool bits = leaf->shape->kind == SHAPE_BITS;
+    deriver->changed |=
+        bits ? computed.number != leaf->number : !bytes_equal(computed.bytes, leaf->bytes);
+    *leaf = computed;
+}
+
+static void derive_by(Deriver *deriver, const Rule *rule, const Node *node) {
+    Env *env = &deriver->env;
+    env->locals[0] = node;
+    if (rule->guard && eval_truth(rule->guard, env) != TRUTH_TRUE)
+        return;
+    const Node *field = eval_node(rule->target->left, env);
+    if (!field || !field->parent || !node_is_leaf(field) || field->pinned)
+        return;
+    Value value = eval_value(rule->target->right, env);
+    if (value_is_there(value))
+        assign(deriver, field->parent->children[field->index], value);
+}
+
+static void derive(Deriver *deriver, const Node *node) {
+    for (size_t i = 0; i < node->count; i++)
+        if (node->children[i])
+            derive(deriver, node->children[i]);
+    if (!node->type)
+        return;
+    ARRAY_EACH (rule, node->type->rules[deriver->recipe->side])
+        if ((*rule)->derived)
+            derive_by(deriver, *rule, node);
+}
+
+static Node *fill(const Recipe *recipe, Env *env) {
+    if (recipe->type)
+        return template_fill(recipe->template, &recipe->type->shape, NULL, env);
+    ARRAY_EACH (type, env->scope->spec->messages[recipe->side]) {
+        Node *root = template_fill(recipe->template, &(*type)->shape, NULL, env);
+        if (root)
+            return root;
+    }
+    return NULL;
+}
+
+Node *message_compose(const Recipe *recipe, const Env *env) {
+    Deriver deriver = {recipe, ARENA_NEW_MANY(env->arena, Node *, recipe->edits.count), *env, true};
+    Node *root = fill(recipe, &deriver.env);
+    if (!root)
+        return NULL;
+    deriver.env.message = root;
+    for (size_t i = 0; i < recipe->edits.count; i++)
+        if (!edit_apply(&recipe->edits.items[i], root, &deriver.env, &deriver.edited[i]))
+            return NULL;
+    for (size_t pass = 0; deriver.changed; pass++) {
+        if (message_write(root, env->scope, env->arena).size > MAX_MESSAGE_SIZE)
+            return NULL;
+        deriver.changed = false;
+        if (pass < MOST_PASSES && env->scope->spec->has_derived[recipe->side])
+            derive(&deriver, root);
+    }
+    return root;
+}
+
+bool message_compose_bytes(const Recipe *recipe, const Env *env, Bytes *bytes) {
+    const Spec *spec = env->scope->spec;
+    if (recipe->edits.count == 0 && recipe->template->kind != EXPR_BUILD &&
+        !spec->has_derived[recipe->side] && !spec->has_layers) {
+        Env inner = *env;
+        Value value = eval_value(recipe->template, &inner);
+        *bytes = value_bytes(value);
+        return value_is_there(value);
+    }
+    const Node *root = message_compose(recipe, env);
+    *bytes = root ? root->bytes : (Bytes){0};
+    return root != NULL;
+}

@@ -1,0 +1,19 @@
+/* Makes a message: fills in an example, applies edits, computes the `:=` fields, runs the layers
+ * and writes the bytes. All that is made lives in the Env's arena. */
+#pragma once
+
+#include "message/edit.h"
+
+typedef struct {
+    const Expr *template;
+    const Type *type; /* NULL for a sample reply, which may be any message of the server's */
+    Side side;
+    Edits edits;
+} Recipe;
+
+/* Returns NULL if the example lacks a value, or an edit finds no place. The message is the root's
+ * `bytes`. */
+Node *message_compose(const Recipe *recipe, const Env *env);
+
+/* The same, for a caller that needs no tree. */
+MUST_USE bool message_compose_bytes(const Recipe *recipe, const Env *env, Bytes *bytes);

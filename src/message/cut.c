@@ -1,0 +1,159 @@
+#include "message/cut.h"
+
+enum { LONGEST_VARINT = 9 };
+
+static size_t lacking(Reader *reader, const Cursor *cursor) {
+    reader_want_more(reader, cursor);
+    return CUT_FAILED;
+}
+
+static size_t cut_integer(Reader *reader, const Shape *shape, const Cursor *cursor,
+                          int64_t *number) {
+    if (cursor_rest(cursor).size < shape->width)
+        return lacking(reader, cursor);
+    uint64_t value = 0;
+    for (size_t i = 0; i < shape->width; i++)
+        value = value << 8 | cursor->at[shape->little_endian ? shape->width - 1 - i : i];
+    *number = (int64_t)value;
+    return shape->width;
+}
+
+/* A bit field owns the bytes that it completes. */
+static size_t cut_bits(Reader *reader, const Shape *shape, Cursor *cursor, int64_t *number) {
+    size_t end = cursor->bit + shape->width;
+    size_t touched = (end + 7) / 8;
+    if (cursor_rest(cursor).size < touched)
+        return lacking(reader, cursor);
+    uint64_t value = 0;
+    for (size_t i = 0; i < touched; i++)
+        value = value << 8 | cursor->at[i];
+    *number = (int64_t)((value >> (touched * 8 - end)) & (((uint64_t)1 << shape->width) - 1));
+    cursor->bit = end % 8;
+    return end / 8;
+}
+
+static size_t cut_varint(Reader *reader, const Cursor *cursor, int64_t *number) {
+    *number = 0;
+    for (size_t i = 0; i < LONGEST_VARINT; i++) {
+        if (i == cursor_rest(cursor).size)
+            return lacking(reader, cursor);
+        *number |= (int64_t)(cursor->at[i] & 0x7f) << (7 * i);
+        if (cursor->at[i] < 0x80)
+            return i + 1;
+    }
+    return CUT_FAILED;
+}
+
+static size_t cut_decimal(Reader *reader, const Cursor *cursor, int64_t *number) {
+    Bytes rest = cursor_rest(cursor);
+    size_t size = 0;
+    while (size < rest.size && ascii_is_digit(rest.data[size]))
+        size++;
+    if (size == rest.size)
+        reader_want_more(reader, cursor);
+    *number = eval_digits(bytes_slice(rest, 0, size)).number;
+    return size > 0 ? size : CUT_FAILED;
+}
+
+static size_t cut_literal(Reader *reader, const Shape *shape, const Cursor *cursor) {
+    Bytes rest = cursor_rest(cursor);
+    Bytes text = shape->text;
+    for (size_t i = 0; i < text.size; i++) {
+        if (i == rest.size)
+            return lacking(reader, cursor);
+        if (rest.data[i] != text.data[i] &&
+            !(shape->folded && ascii_lower(rest.data[i]) == ascii_lower(text.data[i])))
+            return CUT_FAILED;
+    }
+    if (!shape->word)
+        return text.size;
+    if (rest.size == text.size) {
+        reader_want_more(reader, cursor);
+        return text.size;
+    }
+    uint8_t next = rest.data[text.size];
+    return ascii_is_letter(next) || ascii_is_digit(next) ? CUT_FAILED : text.size;
+}
+
+static size_t cut_run(Reader *reader, const Shape *shape, const Cursor *cursor) {
+    const uint8_t *at = cursor->at;
+    while (at < cursor->end && shape->passes[*at])
+        at++;
+    if (at == cursor->end)
+        reader_want_more(reader, cursor);
+    return (size_t)(at - cursor->at);
+}
+
+static size_t cut_match(Reader *reader, const Shape *shape, const Cursor *cursor) {
+    bool open = false;
+    size_t size = pattern_longest(shape->pattern, cursor_rest(cursor), &open);
+    if (open)
+        reader_want_more(reader, cursor);
+    return size == PATTERN_NO_MATCH ? CUT_FAILED : size;
+}
+
+/* `size`, or all that there is if the end was not found. */
+static size_t or_rest(Reader *reader, const Cursor *cursor, size_t size) {
+    if (size <= cursor_rest(cursor).size)
+        return size;
+    reader_want_more(reader, cursor);
+    return cursor_rest(cursor).size;
+}
+
+static size_t cut_line(Reader *reader, const Cursor *cursor) {
+    const uint8_t *feed = memchr(cursor->at, '\n', cursor_rest(cursor).size);
+    return or_rest(reader, cursor, feed ? (size_t)(feed - cursor->at) + 1 : SIZE_MAX);
+}
+
+size_t cut_claimed(Reader *reader, const Expr *size, const Cursor *cursor, size_t least) {
+    int64_t claimed = 0;
+    reader->env.ahead = cursor_rest(cursor);
+    if (!eval_number(size, &reader->env, &claimed))
+        return CUT_FAILED;
+    size_t taken = size_max(claimed < 0 ? 0 : (size_t)claimed, least);
+    const ReadOptions *options = reader->options;
+    if (++reader->claim_count == options->distrust)
+        taken = size_max(options->size, least);
+    taken = least + or_rest(reader, cursor, taken - least);
+    if (options->claims && options->claims->count < MAX_DISTRUSTED) {
+        size_t i = options->claims->count++;
+        options->claims->sizes[i].taken = taken;
+        options->claims->sizes[i].least = least;
+        options->claims->sizes[i].most = least + cursor_rest(cursor).size;
+    }
+    return taken;
+}
+
+static size_t cut_bytes(Reader *reader, const Shape *shape, const Cursor *cursor) {
+    if (shape->value->kind != EXPR_NUMBER)
+        return cut_claimed(reader, shape->value, cursor, 0);
+    size_t size = (size_t)shape->value->number;
+    return size <= cursor_rest(cursor).size ? size : lacking(reader, cursor);
+}
+
+size_t cut_leaf(Reader *reader, const Shape *shape, Cursor *cursor, int64_t *number) {
+    switch (shape->kind) {
+    case SHAPE_INTEGER:
+        return cut_integer(reader, shape, cursor, number);
+    case SHAPE_BITS:
+        return cut_bits(reader, shape, cursor, number);
+    case SHAPE_VARINT:
+        return cut_varint(reader, cursor, number);
+    case SHAPE_DECIMAL:
+        return cut_decimal(reader, cursor, number);
+    case SHAPE_LITERAL:
+        return cut_literal(reader, shape, cursor);
+    case SHAPE_RUN:
+        return cut_run(reader, shape, cursor);
+    case SHAPE_MATCH:
+        return cut_match(reader, shape, cursor);
+    case SHAPE_UNTIL:
+        return or_rest(reader, cursor, pattern_shortest(shape->pattern, cursor_rest(cursor)));
+    case SHAPE_LINE:
+        return cut_line(reader, cursor);
+    case SHAPE_BYTES:
+        return cut_bytes(reader, shape, cursor);
+    default:
+        return or_rest(reader, cursor, SIZE_MAX);
+    }
+}

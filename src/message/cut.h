@@ -1,0 +1,39 @@
+/* Finds where a leaf or a window ends. Private to message/. */
+#pragma once
+
+#include "message/read.h"
+
+#define CUT_FAILED SIZE_MAX
+
+/* A window, and how far it has been read. */
+typedef struct {
+    const uint8_t *at, *end;
+    bool open;     /* it is the stream itself, so `end` is only what has arrived so far */
+    bool stopped;  /* a required field could not be read, so nothing more in it is */
+    bool derailed; /* ...and bytes were left unread */
+    unsigned bit;  /* bits of the byte at `at` that fields have taken */
+} Cursor;
+
+typedef struct {
+    Env env;
+    const ReadOptions *options;
+    bool plain;   /* the bytes have been through no layer */
+    bool starved; /* more bytes could change the reading */
+    bool has_leftovers;
+    size_t node_count, depth, claim_count;
+} Reader;
+
+static inline Bytes cursor_rest(const Cursor *cursor) {
+    return (Bytes){cursor->at, (size_t)(cursor->end - cursor->at)};
+}
+
+/* Notes that a shape ran into the end of the window. */
+static inline void reader_want_more(Reader *reader, const Cursor *cursor) {
+    reader->starved |= cursor->open;
+}
+
+/* The size of the leaf or window at the cursor, or CUT_FAILED. Fills `number` if it is numeric. */
+size_t cut_leaf(Reader *reader, const Shape *shape, Cursor *cursor, int64_t *number);
+
+/* The size to use for a window of which `least` bytes are read already, and that claims `size`. */
+size_t cut_claimed(Reader *reader, const Expr *size, const Cursor *cursor, size_t least);

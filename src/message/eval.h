@@ -1,0 +1,41 @@
+/* Evaluates expressions. Nothing fails: what cannot be had is absent or unknown. */
+#pragma once
+
+#include "message/value.h"
+
+typedef struct {
+    const Scope *scope;
+    Arena *arena;  /* for bytes that the expression makes */
+    Random *fresh; /* NULL where fresh() is not allowed */
+    const Node *message;
+    const Node *locals[MAX_LOCALS];
+    Bytes ahead;
+} Env;
+
+Value eval_value(const Expr *expr, Env *env);
+Truth eval_truth(const Expr *expr, Env *env);
+
+/* The expression's node, or NULL. */
+static inline const Node *eval_node(const Expr *expr, Env *env) {
+    Value value = eval_value(expr, env);
+    return value.kind == VALUE_NODE ? value.node : NULL;
+}
+
+MUST_USE static inline bool eval_number(const Expr *expr, Env *env, int64_t *number) {
+    Value value = eval_value(expr, env);
+    *number = value_is_numeric(value) ? value_number(value) : 0;
+    return value_is_numeric(value);
+}
+
+/* Numbers compare as numbers, and all else as bytes. */
+Truth eval_equal(Value a, Value b);
+bool eval_order_holds(ExprKind comparison, int64_t left, int64_t right);
+
+/* Operators and functions on numbers and bytes; eval_value hands these over. */
+Value eval_computation(const Expr *expr, Env *env);
+
+/* Applies or undoes the layer of a `via`. Returns false if it cannot be done. */
+MUST_USE bool eval_layer(const Expr *via, bool undo, Bytes data, Env *env, Bytes *result);
+
+/* The value of a run of decimal digits, capped at INT64_MAX; absent for anything else. */
+Value eval_digits(Bytes digits);

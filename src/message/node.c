@@ -1,0 +1,62 @@
+#include "message/node.h"
+
+#include <stdio.h>
+
+static const Shape raw_shape = {.kind = SHAPE_LEFTOVER};
+
+Node *node_new_raw(Bytes bytes, Arena *arena) {
+    return node_new(&raw_shape, bytes, arena);
+}
+
+Node *node_copy(const Node *node, Arena *arena) {
+    if (!node)
+        return NULL;
+    Node *copy = arena_clone(arena, node, sizeof *node);
+    if (node->envelope)
+        copy->envelope = arena_clone(arena, node->envelope, sizeof *node->envelope);
+    if (node->count > 0)
+        copy->children = ARENA_NEW_MANY(arena, Node *, node->count);
+    for (size_t i = 0; i < node->count; i++)
+        node_adopt(copy, i, node_copy(node->children[i], arena));
+    return copy;
+}
+
+void list_set_items(Node *list, Node *const *items, size_t count, Arena *arena) {
+    size_t stride = list_stride(list);
+    list->count = count == 0 ? 0 : (uint32_t)((count - 1) * stride + 1);
+    list->children = ARENA_NEW_MANY(arena, Node *, list->count);
+    for (size_t i = 0; i < list->count; i++)
+        node_adopt(list, i,
+                   i % stride == 0 ? items[i / stride] : node_new_raw(list->shape->text, arena));
+}
+
+const Shape *node_shape_of_child(const Node *parent, size_t index) {
+    return node_is_list(parent) ? parent->shape->item : parent->type->fields.items[index].shape;
+}
+
+Node *node_owner(const Node *node) {
+    Node *owner = node->parent;
+    while (owner && !node_has_fields(owner))
+        owner = owner->parent;
+    return owner;
+}
+
+const char *node_path_to_child(const Node *parent, size_t position, Arena *arena) {
+    Bytes path = bytes_of(node_path(parent, arena));
+    if (node_is_list(parent)) {
+        char index[24];
+        (void)snprintf(index, sizeof index, "[%zu]", position);
+        return arena_string(arena, arena_join(arena, path, bytes_of(index)));
+    }
+    if (path.size > 0)
+        path = arena_join(arena, path, BYTES("."));
+    Bytes name = bytes_of(parent->type->fields.items[position].name);
+    return arena_string(arena, arena_join(arena, path, name));
+}
+
+const char *node_path(const Node *node, Arena *arena) {
+    if (!node->parent)
+        return "";
+    return node_path_to_child(node->parent, node_is_item(node) ? node_position(node) : node->index,
+                              arena);
+}

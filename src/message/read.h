@@ -1,0 +1,47 @@
+/* Bytes to a tree. Reading never fails on bad input: what fits no shape becomes a leaf called
+ * `unread`. The tree lives in the arena and points into the bytes. */
+#pragma once
+
+#include "message/eval.h"
+
+enum { MAX_DISTRUSTED = 64 };
+
+typedef enum {
+    EXTENT_WHOLE, /* the bytes are one message, as a datagram is */
+    EXTENT_OPEN,  /* the start of a stream, and more may come */
+    EXTENT_ENDED, /* the rest of a stream that has ended */
+} Extent;
+
+/* The sizes that a message's own fields claimed, in the order they were met. */
+typedef struct {
+    size_t count;
+    struct {
+        size_t taken, least, most;
+    } sizes[MAX_DISTRUSTED];
+} Claims;
+
+typedef struct {
+    Extent extent;
+    bool leave_sealed; /* do not undo layers, as when only the header is wanted */
+    Claims *claims;    /* filled if not NULL */
+    size_t distrust;   /* if not 0, the claim with this number, from 1, is replaced by `size` */
+    size_t size;
+} ReadOptions;
+
+typedef struct {
+    Node *root;  /* NULL if the message is not complete yet */
+    size_t size; /* of the bytes it took */
+    size_t node_count;
+    bool has_leftovers; /* an `extra` or an `unread` somewhere */
+} Reading;
+
+/* Reads the first message of `bytes` as the first of `candidates` that fits. */
+Reading message_read(const Scope *scope, const Types *candidates, Bytes bytes,
+                     const ReadOptions *options, Arena *arena);
+
+/* Reads all of `bytes`, as plain text, into a node that could stand in `parent`.
+ * Returns NULL if the shape does not take exactly these bytes. */
+Node *message_read_part(const Env *env, const Shape *shape, Node *parent, int64_t tag, Bytes bytes);
+
+/* The shape that a switch chooses, or NULL. */
+const Shape *switch_choose(const Shape *shape, Env *env);

@@ -1,0 +1,139 @@
+#include "message/template.h"
+
+#include "message/read.h"
+#include "message/write.h"
+
+enum { DEEPEST_DEFAULT = 4 };
+
+static Node *fill_fields(const Expr *build, const Type *type, Node *parent, Env *env, size_t depth);
+
+static Node *default_leaf(const Shape *shape, Env *env) {
+    Node *leaf =
+        node_new(shape, shape->kind == SHAPE_LITERAL ? shape->text : (Bytes){0}, env->arena);
+    int64_t size = 0;
+    if (shape_is_numeric(shape))
+        leaf_set_number(leaf, 0, env->arena);
+    else if (shape->kind == SHAPE_BYTES && eval_number(shape->value, env, &size) && size > 0 &&
+             size <= MAX_MESSAGE_SIZE)
+        leaf->bytes = (Bytes){arena_zeroed(env->arena, (size_t)size), (size_t)size};
+    return leaf;
+}
+
+static Node *name_and_wrap(Node *node, const Shape *declared, Env *env) {
+    if (node && !node->type && declared->kind == SHAPE_TYPE)
+        node->type = declared->type;
+    if (node && declared->via && !node->envelope)
+        node->envelope = arena_clone(env->arena, &(Envelope){.shape = declared}, sizeof(Envelope));
+    return node;
+}
+
+static Node *default_node(const Shape *declared, Node *parent, Env *env, size_t depth) {
+    const Shape *shape = shape_resolved(declared);
+    Node *node = NULL;
+    if (depth > DEEPEST_DEFAULT)
+        return NULL;
+    if (shape->kind == SHAPE_SWITCH) {
+        const Shape *chosen = switch_choose(shape, env);
+        node = chosen ? default_node(chosen, parent, env, depth) : NULL;
+    } else if (shape->kind == SHAPE_TYPE) {
+        node = fill_fields(NULL, shape->type, parent, env, depth + 1);
+    } else {
+        node = shape->item ? node_new(shape, (Bytes){0}, env->arena) : default_leaf(shape, env);
+    }
+    return name_and_wrap(node, declared, env);
+}
+
+Node *template_default(const Shape *shape, Node *parent, Env *env) {
+    env->locals[0] = node_has_fields(parent) ? parent : node_owner(parent);
+    return default_node(shape, parent, env, 0);
+}
+
+static const Expr *find_member(const Expr *build, size_t slot) {
+    for (size_t i = 0; build && i < build->arguments.count; i++)
+        if (build->arguments.items[i]->index == slot)
+            return build->arguments.items[i]->left;
+    return NULL;
+}
+
+/* An item of a chain that does not give its `kind` has the one that selects its body's type. */
+static void infer_tag(Node *node, const Shape *declared, const Expr *member, Env *env) {
+    const Shape *shape = shape_resolved(declared);
+    if (member->kind != EXPR_BUILD || shape->kind != SHAPE_SWITCH || !shape->value ||
+        shape->value->kind != EXPR_KIND)
+        return;
+    ARRAY_EACH (branch, shape->branches)
+        if (branch->shape->type == member->type && branch->labels.count > 0 &&
+            eval_number(branch->labels.items[0], env, &node->number))
+            return;
+}
+
+static Node *fill_fields(const Expr *build, const Type *type, Node *parent, Env *env,
+                         size_t depth) {
+    Node *node = node_new_of_type(type, env->arena);
+    node->parent = parent;
+    Env inner = *env;
+    inner.message = parent ? env->message : node;
+    const Expr *tag = find_member(build, NO_SLOT);
+    if (tag && !eval_number(tag, &inner, &node->number))
+        return NULL;
+    for (size_t slot = 0; slot < type->fields.count; slot++) {
+        const Shape *shape = type->fields.items[slot].shape;
+        const Expr *member = find_member(build, slot);
+        inner.locals[0] = node;
+        if (member && !tag)
+            infer_tag(node, shape, member, &inner);
+        if (member)
+            node_adopt(node, slot, template_fill(member, shape, node, &inner));
+        else if (!shape->optional && shape->kind != SHAPE_LEFTOVER &&
+                 (!shape->when || eval_truth(shape->when, &inner) == TRUTH_TRUE))
+            node_adopt(node, slot, default_node(shape, node, &inner, depth));
+        if (member && !node->children[slot])
+            return NULL;
+    }
+    return node;
+}
+
+static Node *fill_items(const Expr *template, const Shape *shape, Node *parent, Env *env) {
+    Node *list = node_new(shape, (Bytes){0}, env->arena);
+    list->parent = parent;
+    size_t count = template->arguments.count;
+    Node **items = ARENA_NEW_MANY(env->arena, Node *, count);
+    for (size_t i = 0; i < count; i++)
+        if (!(items[i] = template_fill(template->arguments.items[i], shape->item, list, env)))
+            return NULL;
+    list_set_items(list, items, count, env->arena);
+    return list;
+}
+
+static Node *fill_value(const Expr *template, const Shape *shape, Node *parent, Env *env) {
+    Value value = eval_value(template, env);
+    if (!value_is_there(value))
+        return NULL;
+    if (value_is_numeric(value) && shape_is_numeric(shape)) {
+        Node *leaf = node_new(shape, (Bytes){0}, env->arena);
+        leaf_set_number(leaf, value_number(value), env->arena);
+        return leaf;
+    }
+    if (value.kind == VALUE_NUMBER)
+        return NULL;
+    /* A size that another field gives is not computed yet, so it cannot be used to cut. */
+    if (shape->kind == SHAPE_BYTES)
+        return node_new(shape, value_bytes(value), env->arena);
+    return message_read_part(env, shape, parent, 0, value_bytes(value));
+}
+
+Node *template_fill(const Expr *template, const Shape *declared, Node *parent, Env *env) {
+    const Shape *shape = shape_resolved(declared);
+    Node *node = NULL;
+    if (template->kind == EXPR_BUILD) {
+        node = fill_fields(template, template->type, parent, env, 0);
+    } else if (shape->kind == SHAPE_SWITCH && shape->value) {
+        const Shape *chosen = switch_choose(shape, env);
+        node = chosen ? template_fill(template, chosen, parent, env) : NULL;
+    } else if (template->kind == EXPR_ITEMS) {
+        node = shape->item ? fill_items(template, shape, parent, env) : NULL;
+    } else {
+        node = fill_value(template, shape, parent, env);
+    }
+    return name_and_wrap(node, declared, env);
+}

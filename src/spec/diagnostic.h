@@ -1,0 +1,27 @@
+/* Errors in a spec, each with its line, a caret and a remedy, gathered into one Error. */
+#pragma once
+
+#include "base/error.h"
+#include "spec/expr.h"
+
+enum { MAX_DIAGNOSTICS = 12 };
+
+typedef struct {
+    const char *path;
+    Bytes text;
+    Error *error;
+    size_t count;
+} Diagnostics;
+
+void diagnose(Diagnostics *diagnostics, Span span, const char *remedy, const char *format, ...)
+    PRINTF_LIKE(4);
+void diagnose_with(Diagnostics *diagnostics, Span span, const char *remedy, const char *problem);
+
+static inline bool diagnostics_are_full(const Diagnostics *diagnostics) {
+    return diagnostics->count > MAX_DIAGNOSTICS;
+}
+
+static inline Span span_through(Span first, Span last) {
+    uint32_t end = last.offset + last.size;
+    return (Span){first.offset, end > first.offset ? end - first.offset : first.size};
+}

@@ -1,0 +1,55 @@
+#include "spec/spec.h"
+
+#include "spec/check.h"
+
+#include <stdlib.h>
+
+Spec *spec_parse(const char *path, Bytes text, Error *error) {
+    if (text.size > MAX_SPEC_SIZE) {
+        error_set(error, ERROR_INPUT, "%s is larger than the limit of %d bytes", path,
+                  MAX_SPEC_SIZE);
+        return NULL;
+    }
+    Spec *spec = heap_zeroed(sizeof *spec);
+    spec->path = arena_string(&spec->arena, bytes_of(path));
+    spec->text = arena_bytes(&spec->arena, text);
+    Parser parser = {.spec = spec,
+                     .arena = &spec->arena,
+                     .diagnostics = {.path = spec->path, .text = spec->text, .error = error},
+                     .pattern_budget = PATTERN_BUDGET};
+    parse_spec(&parser);
+    /* A declaration that did not parse would only cause false errors in those that use it. */
+    if (parser.diagnostics.count == 0)
+        check_spec(&parser);
+    if (parser.diagnostics.count == 0)
+        return spec;
+    spec_free(spec);
+    return NULL;
+}
+
+void spec_free(Spec *spec) {
+    if (spec)
+        arena_free(&spec->arena);
+    free(spec);
+}
+
+const Rule *spec_find_rule(const Spec *spec, Bytes id) {
+    ARRAY_EACH (rule, spec->rules)
+        if (bytes_equal(id, bytes_of((*rule)->id)))
+            return *rule;
+    return NULL;
+}
+
+const State *spec_find_state(const Spec *spec, Bytes name) {
+    ARRAY_EACH (state, spec->states)
+        if (bytes_equal(name, bytes_of((*state)->name)))
+            return *state;
+    return NULL;
+}
+
+const Transition *state_find_transition(const State *state, Bytes name) {
+    ARRAY_EACH (transition, state->transitions)
+        if (bytes_equal(name, bytes_of((*transition)->name)))
+            return *transition;
+    return NULL;
+}

@@ -1,0 +1,150 @@
+/* A protocol's description: its shapes, rules and states. A Spec never changes once loaded, and
+ * owns all that it points to until spec_free. */
+#pragma once
+
+#include "base/error.h"
+#include "spec/limits.h"
+#include "spec/shape.h"
+
+typedef enum { LEVEL_MUST, LEVEL_SHOULD } Level;
+
+struct Rule {
+    const char *id, *source, *text;
+    size_t index;
+    Span span;
+    Level level;
+    Side side;
+    Bitset types;
+    Expr *guard; /* or NULL */
+    Expr *target;
+    bool derived;    /* `:=`: the target is an equality whose left side can be computed */
+    bool structural; /* derived from the form of its own message alone, as a length is */
+    bool on_order;   /* it reads `state`, so it is suspended while the state is in doubt */
+    bool refuse;     /* the receiver is obliged to refuse input that breaks it */
+    bool framing;    /* once it is broken, the two sides may disagree on where messages end */
+    bool yields_any; /* it forbids a whole form, and stands back for the rules inside that form */
+    Rules yields;
+};
+
+typedef enum { VARIABLE_PARAMETER, VARIABLE_SHARED, VARIABLE_OF_EXCHANGE } VariableKind;
+
+typedef struct {
+    const char *name;
+    const char *help; /* may be empty */
+    VariableKind kind;
+    bool secret;
+    Expr *initial; /* NULL for a parameter that must be given */
+    Span span;
+} Variable;
+
+typedef struct State State;
+
+typedef enum {
+    ANSWER_NONE, /* none yet, or none that says either way */
+    ANSWER_SUCCESS,
+    ANSWER_FAILURE,
+    ANSWER_BUSY, /* a failure that may pass */
+} Answer;
+
+typedef enum { TRIGGER_REPLY, TRIGGER_SILENCE, TRIGGER_CLOSE } Trigger;
+
+typedef struct {
+    Answer answer;
+    Trigger trigger;
+    Expr *when;          /* TRIGGER_REPLY only */
+    const State *target; /* NULL: the transition decides */
+} Outcome;
+
+typedef ARRAY(Outcome) Outcomes;
+
+typedef struct {
+    size_t variable;
+    Expr *value;
+    Expr *name;
+} Assignment;
+
+typedef enum { ON_CLIENT, ON_SERVER, ON_CONNECT } Cause;
+
+typedef struct Transition Transition;
+struct Transition {
+    const char *name;
+    size_t index;
+    Span span;
+    Cause cause;
+    const Type *message;
+    Expr *when;
+    ARRAY(const State *) sources;
+    const State *target;    /* on success; NULL to stay */
+    const State *otherwise; /* on failure; NULL to stay */
+    Exprs examples;         /* its own, or else those of its message */
+    Exprs replies;          /* samples: as many as it is owed */
+    Outcomes outcomes;      /* its own, then the spec's */
+    ARRAY(Assignment) assignments;
+    const Transition *probe; /* tells success from failure where both are silent */
+    bool silent;             /* it is owed no reply */
+    bool aside;              /* it leaves the server as it was, so it starts no new context */
+    bool delivers;           /* its success has an effect beyond the server */
+    bool opens;              /* it starts a new exchange */
+};
+
+typedef ARRAY(const Transition *) Transitions;
+typedef ARRAY(const Type *) Types;
+
+struct State {
+    const char *name;
+    size_t index;
+    Span span;
+    bool defined;
+    bool final;  /* the conversation may end here, and the server may close */
+    Types reads; /* the client messages that can be read here, in the order they are tried */
+    Transitions transitions;
+};
+
+typedef struct {
+    const char *name;
+    Span span;
+    Transitions transitions;
+} DeclaredSequence;
+
+typedef struct {
+    Arena arena;
+    const char *path; /* as diagnostics name it */
+    Bytes text;
+
+    const char *protocol;
+    bool datagrams;
+    uint16_t port;
+    Expr *exchange_key, *reply_key; /* fields of a message, or NULL */
+
+    ARRAY(Type *) types;
+    Types messages[SIDE_COUNT];
+    Type *end;        /* what `each End` rules are asked about */
+    Type *unreadable; /* the message that no declared one fits */
+    ARRAY(Rule *) rules;
+    size_t client_rule_count;
+    bool has_derived[SIDE_COUNT], has_structural, has_layers;
+    ARRAY(Variable) variables;
+    ARRAY(State *) states; /* the first is where a conversation starts */
+    ARRAY(Transition *) transitions;
+    const Transition *greeting; /* or NULL */
+    Outcomes outcomes;
+    Exprs replies;
+    ARRAY(DeclaredSequence) sequences;
+} Spec;
+
+/* Fails with ERROR_SPEC, and a diagnostic for each of the faults found. */
+MUST_USE Spec *spec_parse(const char *path, Bytes text, Error *error);
+void spec_free(Spec *spec);
+
+const Rule *spec_find_rule(const Spec *spec, Bytes id);
+const State *spec_find_state(const Spec *spec, Bytes name);
+const Transition *state_find_transition(const State *state, Bytes name);
+
+static inline const char *level_name(Level level) {
+    return level == LEVEL_MUST ? "must" : "should";
+}
+
+/* Where `transition` leads from `source` when it succeeds. */
+static inline const State *transition_target(const Transition *transition, const State *source) {
+    return transition->target ? transition->target : source;
+}
