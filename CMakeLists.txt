@@ -27,6 +27,8 @@ if(NEARMISS_SANITIZE)
   target_link_options(instrumentation INTERFACE ${sanitizers})
 endif()
 
+include(cmake/ShippedSpecs.cmake)
+find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
                   jansson libcrypto libdw libxxhash sqlite3 zlib)

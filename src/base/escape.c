@@ -101,3 +101,11 @@ void escape_text(Buffer *out, Bytes text) {
         text = bytes_from(text, size_max(size, 1));
     }
 }
+
+char *escape_text_to_string(Arena *arena, const char *text) {
+    Buffer safe = {0};
+    escape_text(&safe, bytes_of(text));
+    char *copy = arena_string(arena, buffer_bytes(&safe));
+    buffer_free(&safe);
+    return copy;
+}

@@ -14,3 +14,4 @@ char *escape_to_string(Arena *arena, Bytes bytes, size_t limit);
 
 /* Appends prose such as a log or a path. Line feeds and well-formed, visible UTF-8 pass. */
 void escape_text(Buffer *out, Bytes text);
+char *escape_text_to_string(Arena *arena, const char *text);

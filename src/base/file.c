@@ -63,16 +63,20 @@ static bool convert_to_utf8(const char *form, Arena *arena, Bytes *text) {
     return converted;
 }
 
-bool file_read_text(const char *path, size_t limit, Arena *arena, Bytes *contents, Error *error) {
-    if (!file_read(path, limit, arena, contents, error))
+bool text_decode(Bytes *text, Arena *arena) {
+    const char *form = utf16_form(*text);
+    if (form && !convert_to_utf8(form, arena, text))
         return false;
-    const char *form = utf16_form(*contents);
-    if (form && !convert_to_utf8(form, arena, contents))
-        return error_set(error, ERROR_INPUT,
-                         "%s is not text: it starts as %s but does not go on so", path, form);
-    if (bytes_equal(bytes_slice(*contents, 0, 3), BYTES("\xef\xbb\xbf")))
-        *contents = bytes_from(*contents, 3);
+    if (bytes_equal(bytes_slice(*text, 0, 3), BYTES("\xef\xbb\xbf")))
+        *text = bytes_from(*text, 3);
     return true;
+}
+
+bool file_read_text(const char *path, size_t limit, Arena *arena, Bytes *contents, Error *error) {
+    return file_read(path, limit, arena, contents, error) &&
+           (text_decode(contents, arena) ||
+            error_set(error, ERROR_INPUT,
+                      "%s is not text: it starts as UTF-16 but does not go on so", path));
 }
 
 static bool write_all(int fd, Bytes contents) {

@@ -10,7 +10,10 @@ typedef ARRAY(const char *) Names;
 MUST_USE bool file_read(const char *path, size_t limit, Arena *arena, Bytes *contents,
                         Error *error);
 
-/* The same for a file that a person wrote: UTF-16 becomes UTF-8 and a byte-order mark goes. */
+/* Turns UTF-16 into UTF-8 and drops a byte-order mark. Returns false for broken UTF-16. */
+MUST_USE bool text_decode(Bytes *text, Arena *arena);
+
+/* Reads and decodes a file that a person wrote. */
 MUST_USE bool file_read_text(const char *path, size_t limit, Arena *arena, Bytes *contents,
                              Error *error);
 

@@ -27,6 +27,6 @@ HashSlot *hashset_slot(HashSet *set, uint64_t hash, Arena *arena) {
     return slot;
 }
 
-bool hashset_has(const HashSet *set, uint64_t hash) {
-    return set->count > 0 && probe(set, stored_form(hash))->hash != 0;
+void *hashset_get(const HashSet *set, uint64_t hash) {
+    return set->count > 0 ? probe(set, stored_form(hash))->value : NULL;
 }

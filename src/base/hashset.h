@@ -16,7 +16,8 @@ typedef struct {
 
 /* The slot of `hash`, added with a NULL value if it is new. Valid until the next addition. */
 HashSlot *hashset_slot(HashSet *set, uint64_t hash, Arena *arena);
-bool hashset_has(const HashSet *set, uint64_t hash);
+/* NULL if `hash` is not there. */
+void *hashset_get(const HashSet *set, uint64_t hash);
 
 /* Returns true if `hash` was not there before. */
 static inline bool hashset_add(HashSet *set, uint64_t hash, Arena *arena) {

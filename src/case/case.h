@@ -27,6 +27,8 @@ typedef struct {
     const char *site, *way;
 } Case;
 
+typedef ARRAY(Case) Cases;
+
 /* The same for the same steps, whatever the fresh values and the machine. */
 uint64_t case_id(const Case *subject);
 uint64_t edits_hash(const Edits *edits, uint64_t seed);

@@ -24,12 +24,17 @@ json_t *case_file_pack_spec(const Spec *spec);
 json_t *case_file_make(const Case *subject, const Settings *settings, json_t *packed_spec,
                        const Transcript *transcript, json_t *details);
 
+/* Adds the cases that must be played first, each on a connection of its own. */
+void case_file_add_earlier(json_t *file, const Cases *earlier);
+
 MUST_USE bool json_write(const char *path, const json_t *json, bool durable, Error *error);
 
 /* A JSON string of any bytes, escaped as in a spec, so that it is printable and reversible. */
 json_t *json_of_bytes(Bytes bytes);
 /* A JSON string of prose that may not be UTF-8. */
 json_t *json_of_text(const char *text);
+/* A JSON array of the rules' ids. */
+json_t *json_of_rules(const Spec *spec, const Bitset *rules);
 
 /* Reads case files one after another, parsing their spec only when it changes. Starts zeroed. */
 typedef struct {
@@ -38,6 +43,7 @@ typedef struct {
     Spec *spec;
     Settings settings;
     Case subject;
+    Cases earlier;
 } CaseReader;
 
 /* Replaces what `reader` holds by the contents of `path`. */

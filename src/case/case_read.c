@@ -35,7 +35,7 @@ static bool load_spec(const Loader *loader, json_t *packed) {
     uint8_t *source = arena_take(&reader->arena, size);
     if (!layer_find(BYTES("base64"))->undo(&encoded, &reader->arena, &deflated) ||
         uncompress(source, &size, deflated.data, deflated.size) != Z_OK)
-        return reject(loader, "its spec is damaged", "");
+        return reject(loader, "its spec is missing or damaged", "");
     spec_free(reader->spec);
     json_decref(reader->packed_spec);
     reader->packed_spec = json_incref(packed);
@@ -137,40 +137,46 @@ static bool load_step(const Loader *loader, json_t *json, Step *step) {
 
 static const char *read_label(const Loader *loader, const char *key) {
     const char *text = json_string_value(json_object_get(loader->reader->json, key));
-    Buffer safe = {0};
-    escape_text(&safe, bytes_of(text ? text : ""));
-    const char *label = arena_string(&loader->reader->arena, buffer_bytes(&safe));
-    buffer_free(&safe);
-    return label;
+    return escape_text_to_string(&loader->reader->arena, text ? text : "");
 }
 
-static bool load_case(const Loader *loader) {
-    CaseReader *reader = loader->reader;
+static bool load_steps(const Loader *loader, json_t *json, Case *subject) {
     json_t *steps = NULL;
-    json_t *parameters = NULL;
-    json_t *packed = NULL;
     json_int_t focus = 0;
     int hangs_up = 0;
     json_error_t problem;
-    if (json_unpack_ex(reader->json, &problem, 0, "{s:o, s:I, s?b, s?o, s:o}", "steps", &steps,
-                       "focus", &focus, "hangs_up", &hangs_up, "parameters", &parameters, "spec",
-                       &packed) != 0)
+    if (json_unpack_ex(json, &problem, 0, "{s:o, s:I, s?b}", "steps", &steps, "focus", &focus,
+                       "hangs_up", &hangs_up) != 0)
         return reject(loader, "", problem.text);
     if (!json_is_array(steps) || !within(focus, 0, json_array_size(steps)))
         return reject(loader, "its focus is not among its steps", "");
-    if (!load_spec(loader, packed) || !load_parameters(loader, parameters))
-        return false;
-    reader->subject =
-        (Case){.focus = (size_t)focus,
-               .hangs_up = hangs_up,
-               .rule = spec_find_rule(reader->spec, bytes_of(read_label(loader, "rule"))),
-               .site = read_label(loader, "site"),
-               .way = read_label(loader, "way")};
+    *subject = (Case){.focus = (size_t)focus, .hangs_up = hangs_up, .site = "", .way = ""};
     for (size_t i = 0; i < json_array_size(steps); i++) {
         Step step = {0};
         if (!load_step(loader, json_array_get(steps, i), &step))
             return false;
-        ARRAY_PUSH(&reader->arena, &reader->subject.steps, step);
+        ARRAY_PUSH(&loader->reader->arena, &subject->steps, step);
+    }
+    return true;
+}
+
+static bool load_case(const Loader *loader) {
+    CaseReader *reader = loader->reader;
+    json_t *json = reader->json;
+    if (!load_spec(loader, json_object_get(json, "spec")) ||
+        !load_parameters(loader, json_object_get(json, "parameters")) ||
+        !load_steps(loader, json, &reader->subject))
+        return false;
+    reader->subject.rule = spec_find_rule(reader->spec, bytes_of(read_label(loader, "rule")));
+    reader->subject.site = read_label(loader, "site");
+    reader->subject.way = read_label(loader, "way");
+    reader->earlier = (Cases){0};
+    json_t *earlier = json_object_get(json, "earlier");
+    for (size_t i = 0; i < json_array_size(earlier); i++) {
+        Case subject;
+        if (!load_steps(loader, json_array_get(earlier, i), &subject))
+            return false;
+        ARRAY_PUSH(&reader->arena, &reader->earlier, subject);
     }
     return true;
 }

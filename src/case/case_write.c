@@ -24,6 +24,13 @@ json_t *json_of_text(const char *text) {
     return json_of_buffer(&escaped);
 }
 
+json_t *json_of_rules(const Spec *spec, const Bitset *rules) {
+    json_t *ids = json_array();
+    BITSET_EACH (index, rules)
+        json_array_append_new(ids, json_string(spec->rules.items[index]->id));
+    return ids;
+}
+
 json_t *case_file_pack_spec(const Spec *spec) {
     Arena arena = {0};
     uLongf size = compressBound(spec->text.size);
@@ -93,25 +100,38 @@ static json_t *json_of_transcript(const Transcript *transcript, const Settings *
     return lines;
 }
 
-json_t *case_file_make(const Case *subject, const Settings *settings, json_t *packed_spec,
-                       const Transcript *transcript, json_t *details) {
-    Arena arena = {0};
+static json_t *json_of_steps(const Case *subject) {
     json_t *steps = json_array();
     ARRAY_EACH (step, subject->steps)
         json_array_append_new(steps, json_of_step(step));
+    return json_pack("{s:o, s:I, s:b}", "steps", steps, "focus", (json_int_t)subject->focus,
+                     "hangs_up", subject->hangs_up);
+}
+
+json_t *case_file_make(const Case *subject, const Settings *settings, json_t *packed_spec,
+                       const Transcript *transcript, json_t *details) {
+    Arena arena = {0};
     json_t *json = json_pack(
         "{s:i, s:s, s:s, s:s?, s:s?, s:s?}", "format", FILE_FORMAT, "id",
         id_text(case_id(subject), &arena), "protocol", settings->spec->protocol, "rule",
         subject->rule ? subject->rule->id : NULL, "site", subject->site, "way", subject->way);
     if (details)
         json_object_update(json, details);
-    json_object_update_new(
-        json, json_pack("{s:o, s:o, s:I, s:b, s:o, s:O}", "conversation",
-                        json_of_transcript(transcript, settings, &arena), "steps", steps, "focus",
-                        (json_int_t)subject->focus, "hangs_up", subject->hangs_up, "parameters",
-                        json_of_parameters(settings, &arena), "spec", packed_spec));
+    json_object_set_new(json, "conversation", json_of_transcript(transcript, settings, &arena));
+    json_object_update_new(json, json_of_steps(subject));
+    json_object_set_new(json, "parameters", json_of_parameters(settings, &arena));
+    json_object_set(json, "spec", packed_spec);
     arena_free(&arena);
     return json;
+}
+
+void case_file_add_earlier(json_t *file, const Cases *earlier) {
+    if (earlier->count == 0)
+        return;
+    json_t *list = json_array();
+    ARRAY_EACH (subject, *earlier)
+        json_array_append_new(list, json_of_steps(subject));
+    json_object_set_new(file, "earlier", list);
 }
 
 static int add_to_buffer(const char *text, size_t size, void *buffer) {

@@ -118,8 +118,7 @@ static void mark(Coverer *coverer, size_t sequence, size_t position) {
 static void cover(Coverer *coverer, Moves path, const Transition *transition) {
     Moves moves = extended(coverer, path, transition);
     moves_assign_lanes(&moves);
-    const size_t *known =
-        hashset_slot(&coverer->prefixes, moves_hash(&moves, moves.count), coverer->arena)->value;
+    const size_t *known = hashset_get(&coverer->prefixes, moves_hash(&moves, moves.count));
     if (!known) {
         add_ending(coverer, &moves);
         moves_assign_lanes(&moves);

@@ -20,8 +20,8 @@ typedef struct {
     bool sound; /* nothing is broken but discouraged forms, and it takes the intended transition */
     bool unknown;
     Bitset broken;
-    size_t broken_count;
-    uint64_t hash; /* of the bytes */
+    size_t broken_count, grave_count; /* the second leaves out discouraged forms */
+    uint64_t hash;                    /* of the bytes */
     size_t size;
     const Message *message; /* the first that the bytes read as; lives until the next trial */
     Scope scope;            /* that it was judged in */
@@ -32,8 +32,9 @@ typedef struct {
     const Spot *spot; /* where it was found */
     Keep keep;
     Ladder ladder;
-    bool breaks;   /* the rule that it aims at */
-    size_t others; /* rules that it takes down too; SIZE_MAX if it was not tried */
+    bool breaks;      /* the rule that it aims at */
+    size_t others;    /* rules that it takes down too; SIZE_MAX if it was not tried */
+    bool nearly_pure; /* those others are all discouraged forms */
     uint64_t reading, hash;
     size_t attempts;
 } Candidate;
@@ -42,6 +43,7 @@ typedef struct {
     Site site;
     ARRAY(Candidate *) candidates;
     bool has_pure;
+    bool is_plain; /* some variant has it without using a discouraged form */
 } SiteWork;
 
 /* A valid message to start from. */
@@ -84,8 +86,6 @@ Inverter generator_inverter(Generator *generator, const Trial *trial, Proposals 
 Way way_extended(Way base, const Edits *edits, Arena *arena);
 /* A copy that shares nothing. */
 Way way_kept(Way way, Arena *arena);
-/* A path without the positions of its items. */
-const char *path_generalised(const char *path, Arena *arena);
 
 /* spots.c: also checks the examples and sample replies. */
 MUST_USE bool generator_find_spots(Generator *generator, Error *error);

@@ -13,12 +13,18 @@ typedef enum {
     KEEP_IF_VALID,  /* nothing is broken: it is a control, just inside a limit */
 } Keep;
 
+typedef enum {
+    LADDER_SIZE,  /* the rule limits a size */
+    LADDER_COUNT, /* ...or a number of items */
+    LADDER_RUN,   /* the rule forbids a byte, and there are more and more of it */
+} LadderKind;
+
 /* An edit whose `times` can be raised. Each one more adds `unit` to what the rule measures. */
 typedef struct {
     size_t edit;
     size_t measure;
     size_t unit; /* 0 if there is no such edit */
-    bool counts; /* the measure is of items, not bytes */
+    LadderKind kind;
 } Ladder;
 
 typedef struct {

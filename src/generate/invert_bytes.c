@@ -23,7 +23,7 @@ void invert_derived_bytes(Inverter *inverter, const Node *leaf) {
     propose_at(inverter, KEEP_ALWAYS, "emptied", leaf, (Edit){.kind = EDIT_SET});
     Edit longer = {EDIT_SPLICE, EDIT_AT_END, .value = BYTES("a")};
     propose_at(inverter, KEEP_ALWAYS, "lengthened", leaf, longer)->ladder =
-        (Ladder){0, leaf->bytes.size + 1, 1, false};
+        (Ladder){0, leaf->bytes.size + 1, 1, LADDER_RUN};
 }
 
 void propose_other_bytes(Inverter *inverter, const Node *node) {
@@ -51,7 +51,7 @@ void propose_other_bytes(Inverter *inverter, const Node *node) {
     Edit longer = {EDIT_SPLICE, EDIT_AT_END,
                    .value = spans ? bytes_slice(node->shape->text, 0, 1) : BYTES("a")};
     propose(inverter, KEEP_ALWAYS, "lengthened", edit_at(inverter, node, longer))->ladder =
-        (Ladder){0, node->bytes.size + 1, 1, false};
+        (Ladder){0, node->bytes.size + 1, 1, LADDER_RUN};
 }
 
 typedef ARRAY(const Node *) Leaves;
@@ -64,6 +64,7 @@ typedef struct {
     Leaves leaves; /* of the subject, those that may change */
     Keep keep;
     bool laddered;
+    size_t runs;
 } Turner;
 
 static void gather_leaves(Turner *turner, const Node *node) {
@@ -106,7 +107,7 @@ static bool insert(Turner *turner, const Node *leaf, size_t place, Bytes value) 
         propose(inverter, turner->keep, quoted_label(inverter, "", value, places[place]),
                 edit_at(inverter, leaf, splice));
     if (turner->call->kind == EXPR_CONTAINS && turner->wanted && !turner->laddered && place == 1)
-        proposal->ladder = (Ladder){0, value.size, value.size, false};
+        proposal->ladder = (Ladder){0, value.size, value.size, LADDER_RUN};
     turner->laddered |= proposal->ladder.unit > 0;
     return true;
 }
@@ -174,7 +175,7 @@ static void change_run(Turner *turner, const Node *leaf, size_t at, size_t size,
         Proposal *proposal =
             propose(inverter, turner->keep, label, edit_at(inverter, leaf, splice));
         if (bound)
-            proposal->ladder = (Ladder){0, size + splice.times, 1, false};
+            proposal->ladder = (Ladder){0, size + splice.times, 1, LADDER_SIZE};
     }
 }
 
@@ -182,14 +183,14 @@ static void change_run(Turner *turner, const Node *leaf, size_t at, size_t size,
 static void change_runs(Turner *turner, const Node *leaf) {
     const uint8_t *classes = turner->call->pattern->classes;
     const uint8_t *data = leaf->bytes.data;
-    for (size_t at = 0, number = 1; at < leaf->bytes.size && number <= MOST_RUNS; number++) {
+    for (size_t at = 0; at < leaf->bytes.size && turner->runs++ < MOST_RUNS;) {
         size_t end = at + 1;
         while (end < leaf->bytes.size &&
                (classes[data[end]] == classes[data[at]] ||
                 (ascii_is_letter(data[end]) && ascii_is_letter(data[at]))))
             end++;
         if (end - at < leaf->bytes.size || leaf_is_elastic(leaf))
-            change_run(turner, leaf, at, end - at, number);
+            change_run(turner, leaf, at, end - at, turner->runs);
         at = end;
     }
 }

@@ -65,9 +65,9 @@ static void steer_count(Inverter *inverter, const Expr *call, int64_t change, Go
     if (!list || !node_is_list(list))
         return;
     const Node *item = NULL;
-    for (size_t i = 0; i < list_count(list) && !item; i++) {
-        inverter->env.locals[call->index] =
-            call->right ? list_item(list, i) : inverter->env.locals[call->index];
+    for (size_t i = list_count(list); i-- > 0 && !item;) {
+        if (call->right)
+            inverter->env.locals[call->index] = list_item(list, i);
         if (!call->right || eval_truth(call->right, &inverter->env) == TRUTH_TRUE)
             item = list_item(list, i);
     }

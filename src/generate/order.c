@@ -20,10 +20,12 @@ static void offer(Generator *generator, const Spot *spot, Site site, Way way, un
     BITSET_EACH (index, &trial.broken) {
         site.rule = generator->spec->rules.items[index];
         const Expr *guard = site.rule->guard;
-        if (site.kind == SITE_HANG_UP ||
-            (site.rule->target->uses | (guard ? guard->uses : 0)) & uses)
-            generator_consider(generator, generator_site(generator, site), 0,
-                               (Candidate){way, spot, .keep = KEEP_IF_BROKEN});
+        if (site.kind != SITE_HANG_UP &&
+            !((site.rule->target->uses | (guard ? guard->uses : 0)) & uses))
+            continue;
+        SiteWork *work = generator_site(generator, site);
+        work->is_plain = true;
+        generator_consider(generator, work, 0, (Candidate){way, spot, .keep = KEEP_IF_BROKEN});
     }
 }
 

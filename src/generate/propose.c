@@ -86,6 +86,13 @@ void propose_dropping(Inverter *inverter, const Node *node) {
                      propose_at(inverter, KEEP_IF_PURE, "dropped with its separator", node,
                                 (Edit){.kind = EDIT_DROP}),
                      edit_at(inverter, previous, (Edit){.kind = EDIT_DROP}));
+    const Node *closing = node->parent->children[node->parent->count - 1];
+    if (node->index == 0 && node->shape->kind == SHAPE_LITERAL && node->parent->parent && closing &&
+        closing->shape->kind == SHAPE_TAIL)
+        proposal_add(inverter,
+                     propose_at(inverter, KEEP_IF_BROKEN, "dropped with its closing mark", node,
+                                (Edit){.kind = EDIT_DROP}),
+                     edit_at(inverter, closing, (Edit){.kind = EDIT_DROP}));
     int64_t levels = 0;
     for (const Node *outer = node->parent; outer; outer = outer->parent) {
         Edit cut = edit_at(inverter, node, (Edit){EDIT_TRUNCATE, .number = ++levels});
@@ -96,10 +103,10 @@ void propose_dropping(Inverter *inverter, const Node *node) {
     }
     const Shape *window = root_of(node)->type->window;
     if (window && window->kind == SHAPE_LINE && node->shape->kind != SHAPE_TAIL &&
-        node->parent == root_of(node)) {
+        node->shape->kind != SHAPE_LITERAL && node->parent == root_of(node)) {
         Edit blanks = edit_at(inverter, node, (Edit){EDIT_SET, .value = BYTES(" "), .times = 2});
         propose(inverter, KEEP_IF_PURE, "replaced by spaces", blanks)->ladder =
-            (Ladder){0, 2, 1, false};
+            (Ladder){0, 2, 1, LADDER_RUN};
     }
 }
 
@@ -119,14 +126,15 @@ void propose_filling(Inverter *inverter, const Node *owner, size_t slot) {
         proposal_add(inverter, proposal,
                      (Edit){EDIT_SPLICE, EDIT_AT_END, .path = path,
                             .value = bytes_from(value, value.size - 1)});
-        proposal->ladder = (Ladder){1, value.size, 1, false};
+        proposal->ladder = (Ladder){1, value.size, 1, LADDER_RUN};
     }
 }
 
 void propose_insertions(Inverter *inverter, const Node *list) {
     DonorList donors = donors_for_place(inverter->donors, list, 0, &inverter->env);
     const char *path = node_path_to_child(list, list_count(list), inverter->env.arena);
-    for (size_t i = 0; i < size_min(donors.count, MOST_INSERTIONS); i++) {
+    size_t most = list_stride(list) == 1 ? MOST_INSERTIONS : 1;
+    for (size_t i = 0; i < size_min(donors.count, most); i++) {
         const Donor *donor = &donors.items[i];
         const char *label = list->shape->kind == SHAPE_CHAIN
                                 ? arena_printf(inverter->env.arena, "an item of kind %lld added",

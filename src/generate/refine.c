@@ -3,9 +3,13 @@
 
 enum { MOST_REPAIRS = 3, MOST_REPAIR_TRIALS = 96 };
 
-/* Just past the sizes that buffers and counters tend to have. */
-static const size_t rungs[] = {257, 1025, 4097, 65537};
-enum { COUNT_RUNGS = 2 };
+/* Just past the sizes that buffers and counters tend to have. A list ends at 0. */
+static const size_t rungs[][5] = {
+    [LADDER_SIZE] = {257, 1025, 4097, 65537},
+    [LADDER_COUNT] = {257, 1025},
+    [LADDER_RUN] = {1025, 65537},
+};
+enum { HIGHEST_SOUGHT_LIMIT = 4096 };
 
 static bool is_pure(const Candidate *candidate) {
     return candidate->breaks && candidate->others == 0;
@@ -80,7 +84,8 @@ static void prune(SiteWork *site) {
     size_t kept = 0;
     ARRAY_EACH (entry, site->candidates) {
         Candidate *candidate = *entry;
-        bool wanted = candidate == best || is_pure(candidate) || candidate->keep != KEEP_IF_PURE;
+        bool wanted =
+            candidate == best || candidate->nearly_pure || candidate->keep != KEEP_IF_PURE;
         if (!candidate->breaks) {
             wanted = site->site.rule->derived || !reads_like_an_earlier(site, kept, candidate);
             candidate->ladder.unit = 0;
@@ -115,7 +120,7 @@ static bool stays_pure(Generator *generator, const SiteWork *site, const Candida
            bitset_has(&trial.broken, site->site.rule->index);
 }
 
-/* 0 if no other rule sets a limit below 4,096, so that the plain rungs serve. */
+/* 0 if no other rule sets a limit low enough, so that the plain rungs serve. */
 static size_t largest_pure_steps(Generator *generator, const SiteWork *site,
                                  const Candidate *candidate) {
     size_t pure = 0;
@@ -123,7 +128,7 @@ static size_t largest_pure_steps(Generator *generator, const SiteWork *site,
     while (stays_pure(generator, site, candidate, impure)) {
         pure = impure;
         impure *= 4;
-        if (candidate->ladder.measure + pure * candidate->ladder.unit > rungs[2])
+        if (candidate->ladder.measure + pure * candidate->ladder.unit > HIGHEST_SOUGHT_LIMIT)
             return 0;
     }
     while (impure - pure > 1) {
@@ -156,10 +161,9 @@ static void climb(Generator *generator, SiteWork *site, const Candidate *candida
     size_t largest = is_pure(candidate) ? largest_pure_steps(generator, site, candidate) : 0;
     if (largest > 0)
         add_rung(generator, site, candidate, largest, true);
-    for (size_t i = 0; i < (ladder.counts ? COUNT_RUNGS : COUNT_OF(rungs)); i++) {
-        size_t steps = rungs[i] > ladder.measure
-                           ? (rungs[i] - ladder.measure + ladder.unit - 1) / ladder.unit
-                           : 0;
+    for (const size_t *rung = rungs[ladder.kind]; *rung > 0; rung++) {
+        size_t steps =
+            *rung > ladder.measure ? (*rung - ladder.measure + ladder.unit - 1) / ladder.unit : 0;
         if (steps > 0 && steps != largest)
             add_rung(generator, site, candidate, steps, false);
     }

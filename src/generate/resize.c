@@ -33,17 +33,12 @@ static void add_growth(const Growth *growth, const char *path, const Edit *edits
         proposal_add(growth->inverter, proposal, edits[i]);
     proposal->path = path;
     if (growth->far)
-        proposal->ladder = (Ladder){scalable, growth->size, unit, false};
+        proposal->ladder = (Ladder){scalable, growth->size, unit, LADDER_SIZE};
 }
 
 /* These are attempts at one way, so they share a label, and the purest is kept. */
-static void grow_leaf(const Growth *growth, const Node *leaf, bool is_measured) {
+static void grow_leaf(const Growth *growth, const Node *leaf) {
     Edit longer = stretch(growth->inverter, leaf, growth->change);
-    if (is_measured && node_is_item(leaf) && node_position(leaf) == 0) {
-        /* A new first label keeps a name under its own domain, so that it stays inert. */
-        Edit copy = edit_at(growth->inverter, leaf, (Edit){.kind = EDIT_REPEAT});
-        add_growth(growth, longer.path, (Edit[]){copy, longer}, 2, 1, 1);
-    }
     add_growth(growth, longer.path, &longer, 1, 0, 1);
     if (longer.value.data[0] == '1') {
         longer.at = 0;
@@ -56,7 +51,7 @@ static const Node *longest_elastic_leaf(const Node *node) {
     const Node *longest = node_is_leaf(node) && leaf_is_elastic(node) ? node : NULL;
     for (size_t i = 0; i < node->count; i++) {
         const Node *leaf = node->children[i] ? longest_elastic_leaf(node->children[i]) : NULL;
-        if (leaf && (!longest || leaf->bytes.size > longest->bytes.size))
+        if (leaf && (!longest || leaf->bytes.size >= longest->bytes.size))
             longest = leaf;
     }
     return longest;
@@ -67,19 +62,23 @@ static void grow_list(const Growth *growth, const Node *list) {
     const Node *item = list_item(list, 0);
     const Node *leaf = longest_elastic_leaf(item);
     size_t unit = item->bytes.size + list->shape->text.size;
-    if (unit == 0 || growth->change < unit || (!leaf && growth->change % unit != 0))
+    if (unit == 0 || growth->change < unit || (node_is_leaf(item) && list_stride(list) == 1) ||
+        (!leaf && growth->change % unit != 0))
         return;
     Edit edits[2] = {edit_at(growth->inverter, item,
                              (Edit){EDIT_REPEAT, .times = (uint32_t)(growth->change / unit)})};
     size_t count = 1;
     if (leaf && growth->change % unit != 0)
         edits[count++] = stretch(growth->inverter, leaf, growth->change % unit);
-    add_growth(growth, node_path(list, growth->inverter->env.arena), edits, count, 0, unit);
+    Growth repeated = *growth;
+    repeated.label =
+        arena_printf(growth->inverter->env.arena, "repeated to %zu bytes", growth->size);
+    add_growth(&repeated, node_path(list, growth->inverter->env.arena), edits, count, 0, unit);
 }
 
 static void grow_inside(const Growth *growth, const Node *node) {
     if (node_is_leaf(node) && leaf_is_elastic(node))
-        grow_leaf(growth, node, false);
+        grow_leaf(growth, node);
     if (node_is_list(node) && list_count(node) > 0)
         grow_list(growth, node);
     for (size_t i = 0; i < node->count; i++)
@@ -92,11 +91,11 @@ static void shrink_tail(Inverter *inverter, const Node *root, size_t slot, Edit 
     DonorList endings = donors_for_place(inverter->donors, root, slot, &inverter->env);
     const char *path = node_path_to_child(root, slot, inverter->env.arena);
     ARRAY_EACH (ending, endings) {
+        if (ending->bytes.size > endings.items[0].bytes.size)
+            continue;
         Proposal *proposal = propose(inverter, KEEP_IF_PURE,
                                      quoted_label(inverter, "cut to ", ending->bytes, ""), emptied);
         proposal_add(inverter, proposal, (Edit){EDIT_SET, .path = path, .value = ending->bytes});
-        if (ending > endings.items)
-            return;
     }
 }
 
@@ -134,7 +133,7 @@ void propose_size(Inverter *inverter, const Node *node, size_t size, Keep keep, 
     Growth growth = {inverter, size, size - node->bytes.size,
                      keep,     far,  arena_printf(inverter->env.arena, "grown to %zu bytes", size)};
     if (node_is_leaf(node)) {
-        grow_leaf(&growth, node, true);
+        grow_leaf(&growth, node);
         return;
     }
     /* Most places inside have a tighter limit of their own, whose rule tests them. */
@@ -150,9 +149,10 @@ void propose_count(Inverter *inverter, const Node *list, const Node *item, int64
         propose_insertions(inverter, list);
     } else if (change > 0 && change <= MAX_MESSAGE_NODES) {
         Edit more = edit_at(inverter, item, (Edit){EDIT_REPEAT, .times = (uint32_t)change});
-        propose(inverter, keep, label, more)->ladder = (Ladder){0, count, far, true};
-    } else if (change < 0 && item && node_position(item) + (size_t)-change <= list_count(list)) {
-        Edit fewer = edit_at(inverter, item, (Edit){.kind = EDIT_DROP});
+        propose(inverter, keep, label, more)->ladder = (Ladder){0, count, far, LADDER_COUNT};
+    } else if (change < 0 && item && (size_t)-change <= node_position(item) + 1) {
+        const Node *first = list_item(list, node_position(item) + 1 - (size_t)-change);
+        Edit fewer = edit_at(inverter, first, (Edit){.kind = EDIT_DROP});
         Proposal *proposal = propose(inverter, keep, label, fewer);
         while (++change < 0)
             proposal_add(inverter, proposal, fewer);

@@ -2,11 +2,15 @@
 
 Bytes byte_family(size_t index) {
     const Bytes families[FAMILY_COUNT] = {
-        BYTES(" \t"),          BYTES("\x80\xff\xc3"),
-        BYTES("\0"),           BYTES("_-%\"\\(.,;:<>*/=[]@+)!#$&'?^`{|}~"),
-        BYTES("\x01\x7f\x1b"), BYTES("\r"),
-        BYTES("\n"),           BYTES("agZ"),
-        BYTES("190"),          BYTES("\x0b"),
+        BYTES(" \t"),
+        BYTES("\x80\xff\xc3"),
+        BYTES("\0"),
+        BYTES("_-%\"\\(.,;:<>*/=[]@+)!#$&'?^`{|}~"),
+        BYTES("\x01\x7f\x1b"),
+        BYTES("\r"),
+        BYTES("\n"),
+        BYTES("gZ"),
+        BYTES("1"),
     };
     return families[index];
 }

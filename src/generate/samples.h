@@ -6,7 +6,7 @@
 typedef ARRAY(Bytes) Samples;
 
 /* Bytes that programs tend to treat alike, each family with its most telling members first. */
-enum { FAMILY_COUNT = 10, FAMILY_PUNCTUATION = 3 };
+enum { FAMILY_COUNT = 9 };
 Bytes byte_family(size_t index);
 
 /* The shortest accepted strings that between them take each branch, up to `most` of them.

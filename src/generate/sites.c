@@ -24,7 +24,7 @@ static bool is_worth_keeping(const SiteWork *site, const Candidate *candidate, c
     if (!trial->sent)
         return false;
     if (!site->site.rule)
-        return trial->sound;
+        return trial->sound && trial->broken_count == 0;
     if (candidate->breaks)
         return true;
     /* Ambiguous: the bytes read as something else. A wrong length is a good test even so. */
@@ -58,6 +58,7 @@ void generator_consider(Generator *generator, SiteWork *site, uint64_t key, Cand
     if (!old->spot)
         ARRAY_PUSH(&generator->work, &site->candidates, old);
     candidate.way = way_kept(candidate.way, &generator->suite->arena);
+    candidate.nearly_pure = candidate.breaks && trial.grave_count <= 1 && !trial.unknown;
     candidate.hash = trial.hash;
     candidate.reading = bytes_hash((Bytes){(const uint8_t *)&trial.broken, sizeof trial.broken}, 0);
     candidate.attempts = old->attempts;
@@ -105,6 +106,13 @@ static bool is_breached(const Message *message, const Rule *rule, const Node *no
     return false;
 }
 
+/* A control is valid, so a server may act on it. Names and addresses stay inert, inside their
+ * reserved ranges or under no real top-level domain, if only their last part is changed. */
+static bool may_have_controls(const Node *node) {
+    return !node_is_item(node) || list_stride(node->parent) == 1 ||
+           node_position(node) + 1 == list_count(node->parent);
+}
+
 static void examine_rule(const Examiner *examiner, const Rule *rule, const Node *node,
                          const char *path) {
     Generator *generator = examiner->generator;
@@ -121,6 +129,7 @@ static void examine_rule(const Examiner *examiner, const Rule *rule, const Node 
         name = arena_join(arena, arena_join(arena, name, BYTES(".")), bytes_of(path));
     SiteWork *site = generator_site(
         generator, (Site){rule, arena_string(arena, name), SITE_IN_MESSAGE, form->transition});
+    site->is_plain |= examiner->trial->broken_count == 0;
     uint64_t seen = bytes_hash(node->bytes, string_hash(node_path(node, arena), (uintptr_t)site));
     if (!hashset_add(&generator->examined, seen, &generator->work) && site->has_pure)
         return;
@@ -133,7 +142,8 @@ static void examine_rule(const Examiner *examiner, const Rule *rule, const Node 
         invert_rule(&inverter, rule, node);
     }
     ARRAY_EACH (proposal, proposals)
-        consider_proposal(examiner, site, path, proposal);
+        if (proposal->keep != KEEP_IF_VALID || may_have_controls(node))
+            consider_proposal(examiner, site, path, proposal);
     if (site->has_pure && examiner->first_situation)
         bitset_add(&form->pure, rule->index);
 }

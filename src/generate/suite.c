@@ -3,6 +3,11 @@
 
 #include <fnmatch.h>
 
+/* Further contexts for a site that exists only inside a discouraged form. Few servers take such a
+ * form at all, and the obsolete commands of a protocol would otherwise fill a third of the suite.
+ */
+enum { CONTEXTS_IF_DISCOURAGED = 2 };
+
 /* A site, ready to be scheduled. */
 typedef struct {
     const Site *site;
@@ -58,6 +63,22 @@ static void find_further_spots(Generator *generator, Row *row) {
     }
 }
 
+static uint64_t rotation_of(const Site *site, uint64_t seed) {
+    return string_hash(site->name, string_hash(site->rule->id, seed));
+}
+
+static void thin_out(Generator *generator, Row *row) {
+    size_t count = row->spots.count;
+    if (count <= CONTEXTS_IF_DISCOURAGED || generator->suite->options.exhaustive)
+        return;
+    size_t start = rotation_of(row->site, generator->suite->options.seed) % count;
+    const Spot *kept[CONTEXTS_IF_DISCOURAGED];
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        kept[i] = row->spots.items[(start + i * count / COUNT_OF(kept)) % count];
+    memcpy(row->spots.items, kept, sizeof kept);
+    row->spots.count = COUNT_OF(kept);
+}
+
 static void add_row(Scheduler *scheduler, const SiteWork *work) {
     Generator *generator = scheduler->generator;
     Arena *arena = &generator->suite->arena;
@@ -77,6 +98,8 @@ static void add_row(Scheduler *scheduler, const SiteWork *work) {
     for (size_t i = 0; i < row.ways.count; i++)
         row.kept[i] = arena_clone(arena, &row.ways.items[i]->way, sizeof(Way));
     find_further_spots(generator, &row);
+    if (!work->is_plain)
+        thin_out(generator, &row);
     generator->suite->site_count += work->site.rule != NULL;
     generator->suite->way_count += work->site.rule ? row.ways.count : 0;
     ARRAY_PUSH(&generator->work, &scheduler->rows, row);
@@ -124,7 +147,7 @@ static void schedule_each_way(Scheduler *scheduler, bool ambiguous) {
 /* Strides through the ways, so that few contexts still get some of each kind, small and large. */
 static size_t way_in_rotation(const Row *row, size_t context, uint64_t seed) {
     size_t count = row->ways.count;
-    size_t start = string_hash(row->site->name, string_hash(row->site->rule->id, seed)) % count;
+    size_t start = rotation_of(row->site, seed + 1) % count;
     size_t way = (start + context * size_max(count, row->spots.count) / row->spots.count) % count;
     return row->ways.items[way]->breaks ? way : 0;
 }
@@ -169,8 +192,10 @@ static void drop_repeats(Generator *generator) {
     ARRAY_EACH (entry, suite->entries) {
         arena_reset(&generator->scratch);
         Case subject = entry_case(&suite->plan, entry, &generator->scratch);
-        if (hashset_add(&ids, case_id(&subject), &generator->work))
+        uint64_t id = case_id(&subject);
+        if (hashset_add(&ids, id, &generator->work))
             suite->entries.items[kept++] = *entry;
+        suite->fingerprint = number_hash(id, suite->fingerprint);
     }
     suite->entries.count = kept;
 }

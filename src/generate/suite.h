@@ -50,7 +50,8 @@ typedef struct {
     Plan plan;
     ARRAY(Entry) entries; /* the first is the plain valid conversation */
     size_t site_count, way_count;
-    const char *notice; /* what the user should know about these settings, or NULL */
+    uint64_t fingerprint; /* of all the cases, in order */
+    const char *notice;   /* what the user should know about these settings, or NULL */
 } Suite;
 
 /* Fails with ERROR_SPEC if an example or a sample reply is not valid by the spec's own rules. */

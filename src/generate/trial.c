@@ -41,7 +41,7 @@ Case entry_case(const Plan *plan, const Entry *entry, Arena *arena) {
 static void read_result(const Generator *generator, const Session *session, const Spot *spot,
                         Trial *trial) {
     const Judge *judge = &session->judge;
-    bool grave = false;
+    Bitset grave = {0};
     trial->message = session->focus;
     trial->unknown = judge->unknown;
     /* Only what the step itself breaks: the moves before it may be discouraged ones. */
@@ -55,11 +55,13 @@ static void read_result(const Generator *generator, const Session *session, cons
             if (bitset_has(&generator->excused, breach->rule->index))
                 continue;
             bitset_add(&trial->broken, breach->rule->index);
-            grave |= !breach->rule->yields_any;
+            if (!breach->rule->yields_any)
+                bitset_add(&grave, breach->rule->index);
         }
     }
     trial->broken_count = bitset_count(&trial->broken);
-    trial->sound = !grave && !trial->unknown && trial->message &&
+    trial->grave_count = bitset_count(&grave);
+    trial->sound = trial->grave_count == 0 && !trial->unknown && trial->message &&
                    trial->message->transition == spot->transition;
     trial->sent = true;
 }
@@ -119,16 +121,4 @@ Way way_kept(Way way, Arena *arena) {
         edit->value = arena_bytes(arena, edit->value);
     }
     return way;
-}
-
-const char *path_generalised(const char *path, Arena *arena) {
-    char *general = arena_take(arena, strlen(path) + 1);
-    size_t size = 0;
-    for (; *path; path++)
-        if (*path == '[')
-            path += strcspn(path, "]");
-        else
-            general[size++] = *path;
-    general[size] = '\0';
-    return general;
 }

@@ -50,7 +50,8 @@ static void graft(const Grower *grower, Inverter *inverter, const Node *parent, 
                           : !parent->children[position];
     const Shape *shape = node_shape_of_child(parent, position);
     DonorList donors = donors_of_examples(inverter->donors, shape, parent, &inverter->env);
-    if (shape->kind == SHAPE_LEFTOVER)
+    /* A field that its condition rules out would be read as part of another. */
+    if (shape->kind == SHAPE_LEFTOVER || (vacant && shape->when && donors.count == 0))
         return;
     if (vacant && (donors.count == 0 || parent->shape->kind == SHAPE_CHAIN))
         donors = donors_for_place(inverter->donors, parent, position, &inverter->env);

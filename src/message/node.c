@@ -60,3 +60,15 @@ const char *node_path(const Node *node, Arena *arena) {
     return node_path_to_child(node->parent, node_is_item(node) ? node_position(node) : node->index,
                               arena);
 }
+
+const char *path_generalised(const char *path, Arena *arena) {
+    char *general = arena_take(arena, strlen(path) + 1);
+    size_t size = 0;
+    for (; *path; path++)
+        if (*path == '[')
+            path += strcspn(path, "]");
+        else
+            general[size++] = *path;
+    general[size] = '\0';
+    return general;
+}

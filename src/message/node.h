@@ -106,3 +106,5 @@ Node *node_owner(const Node *node);
 /* The way from the root to `node`, such as "argument.hops[1].at"; "" for the root. */
 const char *node_path(const Node *node, Arena *arena);
 const char *node_path_to_child(const Node *parent, size_t position, Arena *arena);
+/* A path without the positions of its items. */
+const char *path_generalised(const char *path, Arena *arena);

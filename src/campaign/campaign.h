@@ -1,0 +1,62 @@
+/* What `gen` and `run` have in common: a suite, a directory, and the results so far.
+ * A Campaign starts zeroed and owns its results until campaign_free. */
+#pragma once
+
+#include "generate/suite.h"
+#include "store/store.h"
+
+typedef struct Campaign Campaign;
+
+/* How a campaign tells whoever started it what is going on. */
+typedef struct {
+    void *context;
+    void (*notice)(void *context, const char *text);
+    void (*progress)(void *context, const Campaign *campaign);
+    void (*found)(void *context, const Finding *finding);
+} Observer;
+
+typedef struct {
+    const char *directory; /* NULL keeps nothing */
+    Reuse reuse;
+    size_t case_limit; /* 0 for none; of the whole campaign */
+    Observer observer;
+} CampaignOptions;
+
+struct Campaign {
+    Arena arena;
+    const Suite *suite;
+    CampaignOptions options;
+    size_t case_count; /* that it means to reach */
+    Store *store;
+    json_t *packed_spec;
+
+    Coverage coverage;
+    bool *done;
+    Findings findings;
+    HashSet buckets;
+    Nanoseconds started; /* as if earlier runs had come just before this one */
+    Nanoseconds last_commit;
+    size_t round_trips;
+    bool target_died;
+};
+
+/* `started` is when the command began. Changes nothing on disk. */
+MUST_USE bool campaign_start(Campaign *campaign, const Suite *suite, const CampaignOptions *options,
+                             Nanoseconds started, Error *error);
+
+/* Makes or reopens the directory, and loads what earlier runs of `command` left in it. */
+MUST_USE bool campaign_open_store(Campaign *campaign, const char *command, Error *error);
+
+/* Counts a case, and now and then commits and reports progress. */
+MUST_USE bool campaign_record(Campaign *campaign, size_t index, const Case *subject,
+                              const Score *score, Error *error);
+MUST_USE bool campaign_commit(Campaign *campaign, Error *error);
+
+static inline Nanoseconds campaign_elapsed(const Campaign *campaign) {
+    return clock_now() - campaign->started;
+}
+
+void campaign_free(Campaign *campaign);
+
+/* Rehearses the suite with no server, and writes each case if there is a directory. */
+MUST_USE bool campaign_generate(Campaign *campaign, Error *error);

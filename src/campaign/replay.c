@@ -1,0 +1,162 @@
+#include "campaign/replay.h"
+
+#include "base/escape.h"
+#include "base/hashset.h"
+
+typedef struct {
+    const ReplayOptions *options;
+    ReplayResults *results;
+    TargetOptions target;
+    CaseReader reader;
+    Rig rig;
+    Case probe;
+    HashSet buckets;
+    Arena arena;
+    size_t file_count;
+} Replayer;
+
+static bool load(Replayer *replayer, const char *path, Error *error) {
+    CaseReader *reader = &replayer->reader;
+    if (!case_reader_load(reader, path, error))
+        return false;
+    ARRAY_EACH (setting, replayer->options->settings)
+        if (!settings_set(&reader->settings, setting->name, setting->value, &reader->arena, error))
+            return false;
+    return settings_check(&reader->settings, error);
+}
+
+static bool open_target(Replayer *replayer, const char *path, Error *error) {
+    const Spec *spec = replayer->reader.spec;
+    Driver *driver = &replayer->rig.driver;
+    if (driver->target)
+        return spec->datagrams == replayer->target.datagrams ||
+               error_set(
+                   error, ERROR_INPUT,
+                   "%s is for another transport than the files before it\n  Replay it on its own.",
+                   path);
+    replayer->target = replayer->options->target;
+    replayer->target.datagrams = spec->datagrams;
+    replayer->target.default_port = spec->port;
+    driver->target = target_open(&replayer->target, error);
+    if (driver->target && target_notice(driver->target))
+        replayer->options->notice(replayer->options->context, target_notice(driver->target));
+    return driver->target != NULL;
+}
+
+static const char *expected_text(const Replayer *replayer, const char *key) {
+    return json_string_value(
+        json_object_get(json_object_get(replayer->reader.json, "finding"), key));
+}
+
+/* Without the means to watch a server, its crash looks like a close. */
+static bool repeats(const Replayer *replayer, const Symptom *symptom) {
+    const char *kind = expected_text(replayer, "kind");
+    const char *rule = expected_text(replayer, "rule");
+    if (!kind)
+        return false;
+    FindingKind expected = kind_from_name(kind);
+    if (kind_is_breakdown(expected))
+        return kind_is_breakdown(symptom->kind) &&
+               (expected == KIND_HANG) == (symptom->kind == KIND_HANG);
+    return symptom->kind == expected && rule && strcmp(rule, symptom->rule->id) == 0;
+}
+
+static void keep(Replayer *replayer, const Symptom *symptom, bool repeated, const char *path) {
+    ReplayResults *results = replayer->results;
+    const char *id = repeated ? expected_text(replayer, "id") : NULL;
+    HashSlot *slot =
+        hashset_slot(&replayer->buckets, id ? string_hash(id, 0) : symptom->key, &results->arena);
+    if (!slot->value) {
+        Finding *finding = slot->value = ARENA_NEW(&results->arena, Finding);
+        finding_describe(finding, &(Evidence){.symptom = *symptom, .confirmed = true},
+                         &results->arena);
+        finding->id = id ? escape_text_to_string(&results->arena, id)
+                         : id_text(symptom->lasting_key, &results->arena);
+        finding->path = arena_string(&results->arena, bytes_of(path));
+        finding->first_case = results->cases;
+        ARRAY_PUSH(&results->arena, &results->findings, finding);
+    }
+    ((Finding *)slot->value)->count++;
+}
+
+static Play *play_file(Replayer *replayer, bool is_finding, Error *error) {
+    const CaseReader *reader = &replayer->reader;
+    Pace pace = is_finding || replayer->file_count == 1 ? PACE_PATIENT : PACE_USUAL;
+    return rig_play(&replayer->rig, &reader->earlier, &reader->subject, (PlayOptions){pace, true},
+                    is_finding, &replayer->arena, error);
+}
+
+static void take_symptoms(Replayer *replayer, Replayed *replayed) {
+    Symptoms *symptoms = &replayed->symptoms;
+    *symptoms = symptoms_of(replayed->play);
+    bool expects_crash = replayed->expected && kind_from_name(replayed->expected) == KIND_CRASH;
+    bool closed = replayed->play->ending == ENDING_CLOSED;
+    if ((closed || (expects_crash && symptoms->count == 0)) &&
+        rig_finds_server_gone(&replayer->rig)) {
+        symptoms->count = 0;
+        ARRAY_PUSH(&replayer->arena, symptoms, symptom_of_death(replayed->play));
+    }
+    ARRAY_EACH (symptom, *symptoms) {
+        bool repeated = !replayed->repeated && repeats(replayer, symptom);
+        replayed->repeated |= repeated;
+        /* Someone who checks a fix is not failed by some lesser finding that has its own file. */
+        if (repeated || !replayed->expected || symptom->kind <= KIND_HANG)
+            keep(replayer, symptom, repeated, replayed->path);
+    }
+}
+
+static bool replay_file(Replayer *replayer, const char *path, Error *error) {
+    ReplayResults *results = replayer->results;
+    arena_reset(&replayer->arena);
+    if (!load(replayer, path, error) || !open_target(replayer, path, error))
+        return false;
+    replayer->probe =
+        (Case){.steps = {replayer->reader.subject.steps.items, 0, 0}, .site = "", .way = ""};
+    Replayed replayed = {path, &replayer->reader.settings,
+                         .expected = expected_text(replayer, "kind")};
+    const Play *play = replayed.play = play_file(replayer, replayed.expected != NULL, error);
+    if (!play)
+        return false;
+    bool turned_away = play->ending == ENDING_REFUSED || play->ending == ENDING_BUSY;
+    bool never_met =
+        !play->session.focus_reached && play->ending != ENDING_FAULT &&
+        (play->session.judge.received == 0 || turned_away || play->ending == ENDING_UNBUILDABLE) &&
+        replayer->reader.earlier.count == 0;
+    bool skipped = turned_away && !replayed.expected && results->cases > 0;
+    if (play->ending == ENDING_UNREACHABLE || (never_met && !skipped))
+        return play_explain_failure(play, &replayer->rig.driver,
+                                    arena_printf(&replayer->arena, "the valid steps of %s", path),
+                                    error);
+    results->cases++;
+    results->refused += skipped;
+    results->verdicts[judge_verdict(&play->session.judge)] += !skipped;
+    results->messages += skipped ? 0 : play->session.judge.client_messages;
+    take_symptoms(replayer, &replayed);
+    results->expected += replayed.expected != NULL;
+    results->repeated += replayed.repeated;
+    replayer->options->replayed(replayer->options->context, &replayed);
+    return true;
+}
+
+bool replay_files(const Names *paths, const ReplayOptions *options, ReplayResults *results,
+                  Error *error) {
+    Replayer replayer = {.options = options, .results = results, .file_count = paths->count};
+    replayer.rig =
+        (Rig){.driver = {.settings = &replayer.reader.settings, .timeout = options->timeout},
+              .probe = &replayer.probe};
+    bool going = true;
+    for (size_t i = 0; going && i < paths->count && !replayer.rig.dead; i++)
+        going = interrupt_pending() ? error_set(error, ERROR_INTERRUPTED, "interrupted")
+                                    : replay_file(&replayer, paths->items[i], error);
+    if (going && results->cases < paths->count)
+        options->notice(options->context,
+                        arena_printf(&replayer.arena,
+                                     "the server is gone, so %zu files were not replayed",
+                                     paths->count - results->cases));
+    if (replayer.rig.driver.target)
+        target_close(replayer.rig.driver.target);
+    driver_free(&replayer.rig.driver);
+    case_reader_free(&replayer.reader);
+    arena_free(&replayer.arena);
+    return going;
+}

@@ -1,0 +1,296 @@
+#include "campaign/run.h"
+
+#include "campaign/triage.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum {
+    HISTORY_SIZE = 1024, /* cases that a search back can reach */
+    REFUSALS_BEFORE_PROBE = 16,
+};
+
+/* How long a server may throttle or ban the client before the run gives up. */
+static const Nanoseconds longest_back_off = 60 * SECOND;
+
+/* The last cases that one server has seen since it started. */
+typedef struct {
+    const Suite *suite;
+    size_t indices[HISTORY_SIZE];
+    size_t count;
+} Ring;
+
+typedef struct Run Run;
+
+typedef struct {
+    Run *run;
+    Rig rig;
+    Ring own_ring, *ring;
+    Arena arena;
+    size_t refusals; /* in a row */
+    pthread_t thread;
+} Worker;
+
+struct Run {
+    Campaign *campaign;
+    const RunOptions *options;
+    Case valid, probe;
+    Worker *workers;
+    Nanoseconds deadline;
+
+    /* Held for all but the playing of a case. An investigation thus has a shared server to itself.
+     */
+    pthread_mutex_t lock;
+    size_t next;
+    bool stopped, throttled;
+    Error error; /* why it stopped; of kind ERROR_NONE if nothing went wrong */
+};
+
+static void notify(const Run *run, const char *text) {
+    const Observer *observer = &run->campaign->options.observer;
+    if (text)
+        observer->notice(observer->context, text);
+}
+
+static Case ring_get(const void *source, size_t index, Arena *arena) {
+    const Ring *ring = source;
+    size_t oldest = ring->count - size_min(ring->count, HISTORY_SIZE);
+    return suite_case(ring->suite, ring->indices[(oldest + index) % HISTORY_SIZE], arena);
+}
+
+static bool is_turned_away(const Play *play) {
+    return play->ending == ENDING_REFUSED || play->ending == ENDING_BUSY;
+}
+
+/* Waits until the server takes valid input again. */
+static bool back_off(Worker *worker, Error *error) {
+    Run *run = worker->run;
+    Nanoseconds end = clock_now() + longest_back_off;
+    for (Nanoseconds pause = 50 * MILLISECOND;; pause = pause < 4 * SECOND ? pause * 2 : pause) {
+        const Play *probe = rig_probe(&worker->rig, &worker->arena, error);
+        if (!probe || !is_turned_away(probe))
+            return probe != NULL;
+        if (clock_now() > end || (run->deadline > 0 && clock_now() > run->deadline))
+            return play_explain_failure(probe, &worker->rig.driver,
+                                        "the valid conversation, which it took before,", error);
+        notify(run, run->throttled ? NULL : "the server is turning valid input away; backing off");
+        run->throttled = true;
+        worker->rig.damaged = true;
+        if (!target_is_launched(worker->rig.driver.target) && !clock_pause(pause))
+            return error_set(error, ERROR_INTERRUPTED, "interrupted");
+    }
+}
+
+static Score score_of_play(const Triage *triage, const Case *subject) {
+    const Session *session = &triage->play->session;
+    Score score = score_of(&session->judge);
+    score.aim = subject->rule ? subject->rule->index : NO_RULE;
+    score.counted = session->focus_reached;
+    score.reaction = triage->reaction;
+    if (score.reaction == REACTION_UNKNOWN && session->focus &&
+        session->focus->answer != ANSWER_NONE)
+        score.reaction =
+            session->focus->answer == ANSWER_SUCCESS ? REACTION_TOLERATED : REACTION_REFUSED;
+    if (score.reaction == REACTION_ACCEPTED && triage->accepted)
+        score.charged = triage->accepted->index;
+    else if (subject->rule && bitset_has(&score.broken, score.aim))
+        score.charged = score.aim;
+    else if (session->focus && session->focus->breaches.count > 0)
+        score.charged = session->focus->breaches.items[0].rule->index;
+    return score;
+}
+
+static bool take_result(Worker *worker, size_t index, const Case *subject, Play *play,
+                        Error *error) {
+    Run *run = worker->run;
+    Ring *ring = worker->ring;
+    History history = {ring, size_min(ring->count, HISTORY_SIZE), ring_get};
+    Triage triage = {run->campaign,  &worker->rig, index,       &history,
+                     &worker->arena, error,        .play = play};
+    size_t restarts = worker->rig.restarts;
+    if (!triage_play(&triage))
+        return false;
+    /* The server was brought down by an earlier case, so this one has not had its turn. */
+    if (!triage.play->session.focus_reached && !is_turned_away(triage.play) && !worker->rig.dead) {
+        triage.play = rig_play(&worker->rig, NULL, subject, (PlayOptions){PACE_USUAL, true}, false,
+                               &worker->arena, error);
+        triage.reaction = REACTION_UNKNOWN;
+        history.count = 0;
+        if (!triage.play || (triage.play->session.focus_reached && !triage_play(&triage)))
+            return false;
+    }
+    ring->indices[ring->count++ % HISTORY_SIZE] = index;
+    if (target_is_launched(worker->rig.driver.target) &&
+        (worker->rig.restarts != restarts || worker->rig.damaged))
+        ring->count = 0;
+    run->campaign->target_died |= worker->rig.dead;
+    run->stopped |= worker->rig.dead;
+    if (worker->rig.dead && !triage.play->session.focus_reached)
+        return true;
+    Score score = score_of_play(&triage, subject);
+    return campaign_record(run->campaign, index, subject, &score, error);
+}
+
+static bool needs_back_off(Worker *worker, const Play *play) {
+    worker->refusals = is_turned_away(play) ? worker->refusals + 1 : 0;
+    return play->ending == ENDING_BUSY ||
+           (worker->refusals > 0 && worker->refusals % REFUSALS_BEFORE_PROBE == 0);
+}
+
+/* Called and returns with the lock held. */
+static bool run_case(Worker *worker, size_t index, Error *error) {
+    Run *run = worker->run;
+    arena_reset(&worker->arena);
+    Case subject = suite_case(run->campaign->suite, index, &worker->arena);
+    PlayOptions options = triage_pace(run->campaign, &subject);
+    pthread_mutex_unlock(&run->lock);
+    Play *play = rig_play(&worker->rig, NULL, &subject, options, false, &worker->arena, error);
+    pthread_mutex_lock(&run->lock);
+    if (play && needs_back_off(worker, play))
+        play = back_off(worker, error)
+                   ? rig_play(&worker->rig, NULL, &subject, options, false, &worker->arena, error)
+                   : NULL;
+    return play && (run->stopped || take_result(worker, index, &subject, play, error));
+}
+
+static void *work(void *argument) {
+    Worker *worker = argument;
+    Run *run = worker->run;
+    Error error;
+    pthread_mutex_lock(&run->lock);
+    while (!run->stopped && run->next < run->campaign->case_count && !interrupt_pending() &&
+           (run->deadline == 0 || clock_now() < run->deadline)) {
+        size_t index = run->next++;
+        if (!run->campaign->done[index] && !run_case(worker, index, &error) && !run->stopped) {
+            run->error = error;
+            run->stopped = true;
+        }
+    }
+    pthread_mutex_unlock(&run->lock);
+    return NULL;
+}
+
+/* The last case may have left a crash behind, or a server that no longer answers. */
+static bool look_once_more(Worker *worker, Error *error) {
+    Run *run = worker->run;
+    Ring *ring = worker->ring;
+    if (ring->count == 0)
+        return true;
+    History history = {ring, size_min(ring->count, HISTORY_SIZE), ring_get};
+    Triage triage = {
+        run->campaign, &worker->rig,     ring->indices[(ring->count - 1) % HISTORY_SIZE],
+        &history,      &worker->arena,   error,
+        NULL,          REACTION_UNKNOWN, NULL};
+    triage.play = rig_play(&worker->rig, NULL, &run->probe, (PlayOptions){PACE_PATIENT, true},
+                           false, &worker->arena, error);
+    bool going = triage.play && (triage.play->ending <= ENDING_BUSY || triage_play(&triage));
+    run->campaign->target_died |= worker->rig.dead;
+    return going;
+}
+
+/* The valid conversation as far as it can go and still end without delivering anything. */
+static Case probe_of(const Case *valid, const Spec *spec) {
+    Case probe = *valid;
+    probe.steps.count = 0;
+    ARRAY_EACH (step, valid->steps) {
+        const State *target = transition_target(step->transition, step->state);
+        if (step->transition->delivers || (route_exists((Roads){.spec = spec}, target, NULL) &&
+                                           !route_exists((Roads){spec, true, false}, target, NULL)))
+            break;
+        probe.steps.count++;
+    }
+    probe.focus = probe.steps.count - (probe.steps.count > 0);
+    return probe;
+}
+
+static void tell_deliveries(const Run *run, Arena *arena) {
+    const Campaign *campaign = run->campaign;
+    size_t count = 0;
+    for (size_t i = 0; i < campaign->case_count; i++) {
+        ArenaMark mark = arena_mark(arena);
+        Case subject = suite_case(campaign->suite, i, arena);
+        count += case_deliveries(&subject);
+        arena_rewind(arena, mark);
+    }
+    if (count > 0)
+        notify(run,
+               arena_printf(
+                   arena,
+                   "this run may deliver %zu messages through %s, and a few more for each finding; "
+                   "--no-deliver completes none",
+                   count + 1, target_name(run->workers[0].rig.driver.target)));
+}
+
+static bool start_worker(Run *run, Worker *worker, Error *error) {
+    const Suite *suite = run->campaign->suite;
+    Target *target = target_open(&run->options->target, error);
+    *worker = (Worker){run,
+                       {.driver = {target, suite->settings, run->options->timeout,
+                                   .no_deliver = suite->options.plan.no_deliver},
+                        .probe = &run->probe},
+                       .own_ring.suite = suite};
+    if (!target)
+        return false;
+    worker->ring = target_is_launched(target) ? &worker->own_ring : &run->workers[0].own_ring;
+    if (worker == run->workers)
+        notify(run, target_notice(target));
+    if (worker == run->workers && !target_is_launched(target))
+        tell_deliveries(run, &worker->arena);
+    const Case *subject = worker == run->workers ? &run->valid : &run->probe;
+    const Play *play = rig_play(&worker->rig, NULL, subject, (PlayOptions){.pace = PACE_PATIENT},
+                                false, &worker->arena, error);
+    return play && (play_succeeded(play) || play_explain_failure(play, &worker->rig.driver,
+                                                                 "the valid conversation", error));
+}
+
+static void work_in_parallel(Run *run) {
+    size_t started = 1;
+    while (started < run->options->jobs &&
+           pthread_create(&run->workers[started].thread, NULL, work, &run->workers[started]) == 0)
+        started++;
+    work(&run->workers[0]);
+    for (size_t i = 1; i < started; i++)
+        pthread_join(run->workers[i].thread, NULL);
+    for (size_t i = 0; i < started && !run->stopped && !interrupt_pending(); i++)
+        run->stopped = !look_once_more(&run->workers[i], &run->error) || run->campaign->target_died;
+}
+
+/* What has been done is kept whatever stopped the run, unless it is the disk that did. */
+static bool finish(Run *run, Error *error) {
+    if (run->error.kind == ERROR_NONE && interrupt_pending())
+        error_set(&run->error, ERROR_INTERRUPTED, "interrupted");
+    if (run->error.kind != ERROR_LOCAL && !campaign_commit(run->campaign, error))
+        return false;
+    *error = run->error;
+    return run->error.kind == ERROR_NONE;
+}
+
+bool campaign_run(Campaign *campaign, const RunOptions *options, Error *error) {
+    Run *run = heap_zeroed(sizeof *run);
+    run->campaign = campaign;
+    run->options = options;
+    run->workers = heap_zeroed(options->jobs * sizeof(Worker));
+    run->deadline = options->time_limit > 0 ? campaign->started + options->time_limit : 0;
+    run->valid = suite_case(campaign->suite, 0, &campaign->arena);
+    run->probe = probe_of(&run->valid, campaign->suite->settings->spec);
+    pthread_mutex_init(&run->lock, NULL);
+    bool going = true;
+    for (size_t i = 0; going && i < options->jobs; i++)
+        going = start_worker(run, &run->workers[i], error);
+    if (going && (going = campaign_open_store(campaign, "run", error))) {
+        work_in_parallel(run);
+        going = finish(run, error);
+    }
+    for (size_t i = 0; i < options->jobs; i++) {
+        Worker *worker = &run->workers[i];
+        campaign->round_trips += worker->rig.driver.round_trips;
+        if (worker->rig.driver.target)
+            target_close(worker->rig.driver.target);
+        driver_free(&worker->rig.driver);
+        arena_free(&worker->arena);
+    }
+    pthread_mutex_destroy(&run->lock);
+    free(run->workers);
+    free(run);
+    return going;
+}

@@ -1,0 +1,182 @@
+#include "campaign/triage.h"
+
+/* How often a symptom that did not repeat is looked into again when it shows once more. */
+enum { MOST_ATTEMPTS = 3 };
+
+static Finding *find_bucket(const Campaign *campaign, uint64_t key) {
+    return hashset_get(&campaign->buckets, key);
+}
+
+PlayOptions triage_pace(const Campaign *campaign, const Case *subject) {
+    if (find_bucket(campaign, symptom_place_key(KIND_HANG, subject->rule, subject->site)))
+        return (PlayOptions){PACE_BRIEF, false};
+    /* The same hang may lie behind another rule, and then its stack will say so. */
+    ARRAY_EACH (finding, campaign->findings)
+        if ((*finding)->kind == KIND_HANG && *(*finding)->location)
+            return (PlayOptions){PACE_BRIEF, true};
+    return (PlayOptions){PACE_USUAL, true};
+}
+
+static bool add_bucket(Triage *triage, uint64_t key, Finding *finding) {
+    Campaign *campaign = triage->campaign;
+    if (find_bucket(campaign, key) == finding)
+        return true;
+    hashset_slot(&campaign->buckets, key, &campaign->arena)->value = finding;
+    return store_add_bucket(campaign->store, key, finding, triage->error);
+}
+
+static bool id_is_taken(const Campaign *campaign, const char *id) {
+    ARRAY_EACH (finding, campaign->findings)
+        if (strcmp((*finding)->id, id) == 0)
+            return true;
+    return false;
+}
+
+/* Line numbers stay out of the id. Where only they tell two stacks apart, the rule and site do. */
+static Finding *add_finding(Triage *triage, const Symptom *symptom) {
+    Campaign *campaign = triage->campaign;
+    Finding *finding = ARENA_NEW(&campaign->arena, Finding);
+    uint64_t id = symptom->lasting_key;
+    while (id_is_taken(campaign, finding->id = id_text(id, &campaign->arena)))
+        id = number_hash(symptom->place_key, id);
+    finding->path = store_finding_path(campaign->store, finding->id, &campaign->arena);
+    finding->first_case = triage->index + 1;
+    ARRAY_PUSH(&campaign->arena, &campaign->findings, finding);
+    return finding;
+}
+
+/* The file is written before the row, so that a row never names a file that is not there. */
+static bool save(Triage *triage, Finding *finding, const Evidence *evidence) {
+    Campaign *campaign = triage->campaign;
+    finding_describe(finding, evidence, &campaign->arena);
+    json_t *file =
+        finding_to_file(finding, evidence, campaign->suite->settings, campaign->packed_spec);
+    bool saved = json_write(finding->path, file, true, triage->error) &&
+                 store_put_finding(campaign->store, finding, triage->error) &&
+                 add_bucket(triage, evidence->symptom.key, finding) &&
+                 campaign_commit(campaign, triage->error);
+    json_decref(file);
+    return saved;
+}
+
+static bool withdraw(Triage *triage, Finding *finding) {
+    Campaign *campaign = triage->campaign;
+    size_t kept = 0;
+    ARRAY_EACH (other, campaign->findings)
+        if (*other != finding)
+            campaign->findings.items[kept++] = *other;
+    campaign->findings.count = kept;
+    for (size_t i = 0; i < campaign->buckets.capacity; i++)
+        if (campaign->buckets.slots[i].value == finding)
+            campaign->buckets.slots[i].value = NULL;
+    return store_remove_finding(campaign->store, finding, triage->error);
+}
+
+static bool count(Triage *triage, Finding *finding, const Symptom *symptom) {
+    static const Reaction reactions[] = {REACTION_CRASHED, REACTION_HUNG, REACTION_CLOSED,
+                                         REACTION_ACCEPTED, REACTION_UNKNOWN};
+    finding->count++;
+    if (reactions[finding->kind] > triage->reaction)
+        triage->reaction = reactions[finding->kind];
+    if (triage->reaction == REACTION_ACCEPTED && finding->kind == KIND_ACCEPTED)
+        triage->accepted = symptom->rule;
+    bool remembered = finding->kind != KIND_HANG || !finding->confirmed ||
+                      symptom->kind != KIND_HANG || add_bucket(triage, symptom->place_key, finding);
+    return remembered && store_put_finding(triage->campaign->store, finding, triage->error);
+}
+
+static bool announce(Triage *triage, const Finding *finding) {
+    const Observer *observer = &triage->campaign->options.observer;
+    observer->found(observer->context, finding);
+    return true;
+}
+
+/* `draft` was stored before the investigation, so that no interruption could lose it. */
+static bool conclude(Triage *triage, Finding *draft, const Evidence *first, Evidence *found) {
+    Campaign *campaign = triage->campaign;
+    Finding *finding = find_bucket(campaign, found->symptom.key);
+    if (finding != draft && draft->count == 0 && !withdraw(triage, draft))
+        return false;
+    if (!finding || !finding->confirmed) {
+        finding = finding ? finding : add_finding(triage, &found->symptom);
+        if (!save(triage, finding, found) ||
+            !investigate_minimise(triage->rig, found, triage->arena, triage->error) ||
+            !save(triage, finding, found) || !announce(triage, finding))
+            return false;
+    }
+    /* What one case showed stands for the bucket only if that very case was to blame. */
+    bool same_case = case_id(&found->subject) == case_id(&first->subject) || first->symptom.fault;
+    if (same_case && first->symptom.kind == finding->kind &&
+        !find_bucket(campaign, first->symptom.key) &&
+        !add_bucket(triage, first->symptom.key, finding))
+        return false;
+    return count(triage, finding, &found->symptom);
+}
+
+static bool take_symptom(Triage *triage, const Symptom *symptom) {
+    Finding *finding = find_bucket(triage->campaign, symptom->key);
+    if (finding && (finding->confirmed || finding->attempts >= MOST_ATTEMPTS))
+        return count(triage, finding, symptom);
+    Evidence first = {
+        .subject = *triage->play->session.subject, .play = triage->play, .symptom = *symptom};
+    if (!finding && !save(triage, finding = add_finding(triage, symptom), &first))
+        return false;
+    Evidence found;
+    if (!investigate_blame(triage->rig, &first,
+                           kind_is_breakdown(symptom->kind) ? triage->history : NULL, &found,
+                           triage->arena, triage->error))
+        return false;
+    if (found.confirmed)
+        return conclude(triage, finding, &first, &found);
+    return count(triage, finding, symptom) &&
+           (finding->attempts++ > 0 || announce(triage, finding));
+}
+
+/* A brief wait can only recognise a known hang. Any other is waited for in full. */
+static bool settle_brief_hang(Triage *triage) {
+    Play *play = triage->play;
+    if (play->pace != PACE_BRIEF ||
+        (play->ending != ENDING_SILENT && play->ending != ENDING_ENDLESS))
+        return true;
+    const Finding *finding = find_bucket(triage->campaign, symptoms_of(play).items[0].key);
+    if (finding && finding->confirmed)
+        return true;
+    /* If it is an earlier case that left the server stuck, a restart now would hide that. */
+    triage->rig->damaged = play->session.focus_reached;
+    triage->play = rig_play(triage->rig, NULL, play->session.subject,
+                            (PlayOptions){PACE_USUAL, true}, false, triage->arena, triage->error);
+    return triage->play != NULL;
+}
+
+/* A server that is gone for good cannot be asked which case did it. If this one got no further than
+ * connecting, it was the one before. */
+static bool take_death(Triage *triage) {
+    const History *history = triage->history;
+    Play *met = triage->play;
+    if (!met->session.focus_reached && history->count > 0 && triage->rig->dead) {
+        Case *previous = ARENA_NEW(triage->arena, Case);
+        *previous = history->get(history->source, history->count - 1, triage->arena);
+        triage->play = arena_clone(triage->arena, met, sizeof *met);
+        triage->play->session.subject = previous;
+        triage->play->session.focus_reached = true;
+    }
+    Symptom death = symptom_of_death(triage->play);
+    bool taken = take_symptom(triage, &death);
+    triage->play = met;
+    return taken;
+}
+
+bool triage_play(Triage *triage) {
+    if (!settle_brief_hang(triage))
+        return false;
+    Ending ending = triage->play->ending;
+    bool broke_off =
+        ending == ENDING_CLOSED || ending == ENDING_UNREACHABLE || ending == ENDING_FAULT;
+    if (broke_off && rig_finds_server_gone(triage->rig) && ending != ENDING_FAULT)
+        return take_death(triage);
+    Symptoms symptoms = symptoms_of(triage->play);
+    ARRAY_EACH (symptom, symptoms)
+        if (!take_symptom(triage, symptom))
+            return false;
+    return true;
+}

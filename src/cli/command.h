@@ -1,0 +1,33 @@
+/* What the commands share. Each is a function in a file of its own, and a row in main.c. */
+#pragma once
+
+#include "cli/console.h"
+#include "cli/options.h"
+
+typedef struct {
+    Options options;
+    Console console;
+    Nanoseconds started;
+    bool found; /* something that makes the exit status 1 */
+
+    /* Filled by invocation_build_suite. */
+    Spec *spec;
+    Settings settings;
+    Suite suite;
+} Invocation;
+
+bool command_check(Invocation *invocation, Error *error);
+bool command_plan(Invocation *invocation, Error *error);
+bool command_gen(Invocation *invocation, Error *error);
+bool command_run(Invocation *invocation, Error *error);
+bool command_replay(Invocation *invocation, Error *error);
+
+/* Loads the one SPEC operand, sets its parameters and builds its suite. Where nothing is going to
+ * be sent, `stand_ins` fills parameters that have no value. */
+MUST_USE bool invocation_build_suite(Invocation *invocation, bool stand_ins, Error *error);
+
+/* Hands a campaign's results to the console, if it got far enough to have any. */
+void invocation_report(Invocation *invocation, const Campaign *campaign, bool live,
+                       const Error *failure);
+
+void invocation_free(Invocation *invocation);

@@ -1,0 +1,116 @@
+#include "cli/console.h"
+
+#include "base/escape.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A log gets a line now and then instead of one that is rewritten. */
+static const Nanoseconds log_interval = 10 * SECOND;
+
+static bool is_terminal(int fd) {
+    const char *kind = getenv("TERM");
+    return isatty(fd) && !(kind && strcmp(kind, "dumb") == 0);
+}
+
+static bool has_colour(int fd) {
+    const char *refusal = getenv("NO_COLOR");
+    return is_terminal(fd) && !(refusal && *refusal);
+}
+
+void console_start(Console *console) {
+    *console = (Console){.page.colour = has_colour(STDOUT_FILENO),
+                         .live_line = is_terminal(STDERR_FILENO),
+                         .colour = has_colour(STDERR_FILENO),
+                         .last_progress = clock_now()};
+}
+
+/* Writes to standard error, over the progress line if that is showing, and frees the page. */
+static void say(Console *console, Page *page) {
+    if (console->line_shown)
+        (void)fprintf(stderr, "\r%79s\r", "");
+    console->line_shown = false;
+    (void)fputs(buffer_string(&page->text), stderr);
+    buffer_free(&page->text);
+}
+
+void console_flush(Console *console) {
+    Buffer *text = &console->page.text;
+    say(console, &(Page){0});
+    if (text->size > 0 &&
+        (fwrite(text->data, 1, text->size, stdout) < text->size || fflush(stdout) != 0))
+        console->write_failure = errno;
+    text->size = 0;
+}
+
+void console_notice(void *console, const char *text) {
+    Page page = {.colour = ((Console *)console)->colour};
+    page_print(&page, STYLE_BOLD, "note: ");
+    escape_text(&page.text, bytes_of(text));
+    buffer_add_byte(&page.text, '\n');
+    say(console, &page);
+}
+
+static void show_progress(void *context, const Campaign *campaign) {
+    Console *console = context;
+    if (!console->live_line && clock_now() - console->last_progress < log_interval)
+        return;
+    console->last_progress = clock_now();
+    Page page = {0};
+    report_progress(&page, campaign);
+    if (!console->live_line)
+        buffer_add_byte(&page.text, '\n');
+    say(console, &page);
+    console->line_shown = console->live_line;
+}
+
+static void show_finding(void *console, const Finding *finding) {
+    Page page = {.colour = ((Console *)console)->colour};
+    report_finding_briefly(&page, finding);
+    buffer_add_byte(&page.text, '\n');
+    say(console, &page);
+}
+
+Observer console_observer(Console *console) {
+    return (Observer){console, console_notice, show_progress, show_finding};
+}
+
+static void show_error(Console *console, const Error *error) {
+    Page page = {.colour = console->colour};
+    if (error->kind != ERROR_SPEC && error->kind != ERROR_INTERRUPTED)
+        page_print(&page, STYLE_BAD, "error: ");
+    escape_text(&page.text, bytes_of(error->message));
+    buffer_add_byte(&page.text, '\n');
+    say(console, &page);
+}
+
+static void print_json(Console *console, const Error *error) {
+    json_t *json = console->json ? console->json : json_pack("{s:i}", "format", FILE_FORMAT);
+    if (error && error->kind == ERROR_INTERRUPTED)
+        json_object_set_new(json, "interrupted", json_true());
+    else if (error)
+        json_object_set_new(json, "error", json_of_text(error->message));
+    char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    console->page.text.size = 0;
+    buffer_printf(&console->page.text, "%s\n", text ? text : "{}");
+    free(text);
+    json_decref(json);
+}
+
+bool console_finish(Console *console, const Error *error) {
+    if (console->wants_json)
+        print_json(console, error);
+    console_flush(console);
+    buffer_free(&console->page.text);
+    if (error)
+        show_error(console, error);
+    /* A reader such as `head` that has seen enough is no fault. */
+    if (console->write_failure == 0 || console->write_failure == EPIPE)
+        return true;
+    Error lost;
+    error_set(&lost, ERROR_LOCAL, "cannot write the results: %s", strerror(console->write_failure));
+    show_error(console, &lost);
+    return false;
+}

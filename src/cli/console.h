@@ -1,0 +1,23 @@
+/* Standard output and standard error: results on the first, progress and errors on the second. */
+#pragma once
+
+#include "report/report.h"
+
+typedef struct {
+    Page page;    /* results that have not been printed yet */
+    json_t *json; /* the one object of --json, once there is one */
+    bool wants_json;
+    bool live_line, colour; /* of standard error */
+    bool line_shown;
+    Nanoseconds last_progress;
+    int write_failure; /* errno, if standard output could not be written */
+} Console;
+
+void console_start(Console *console);
+void console_flush(Console *console);
+
+/* Prints what is left, and `error` unless it is NULL. Returns false if results were lost. */
+bool console_finish(Console *console, const Error *error);
+
+void console_notice(void *console, const char *text);
+Observer console_observer(Console *console);

@@ -1,0 +1,17 @@
+/* nearmiss gen: measures the suite and writes it, with no server. */
+#include "cli/command.h"
+
+bool command_gen(Invocation *invocation, Error *error) {
+    CampaignOptions *options = &invocation->options.campaign;
+    if (!invocation_build_suite(invocation, true, error))
+        return false;
+    options->observer = console_observer(&invocation->console);
+    interrupt_defer();
+    Campaign campaign;
+    bool done =
+        campaign_start(&campaign, &invocation->suite, options, invocation->started, error) &&
+        campaign_generate(&campaign, error);
+    invocation_report(invocation, &campaign, false, done ? NULL : error);
+    campaign_free(&campaign);
+    return done;
+}

@@ -1,0 +1,74 @@
+#include "cli/command.h"
+#include "cli/shipped.h"
+
+#include <strings.h>
+
+static Spec *load_spec(const char *name, Arena *arena, Error *error) {
+    for (size_t i = 0; shipped_spec_at(i); i++) {
+        const ShippedSpec *shipped = shipped_spec_at(i);
+        if (strcasecmp(name, shipped->name) == 0)
+            return spec_parse(arena_printf(arena, "%s.nm", shipped->name), shipped->text, error);
+    }
+    Bytes text;
+    if (file_read_text(name, MAX_SPEC_SIZE, arena, &text, error))
+        return spec_parse(name, text, error);
+    if (!file_exists(name) && !strpbrk(name, "./")) {
+        error_set(error, ERROR_INPUT,
+                  "there is no spec called %s\n  Give the path of a .nm file, or one of:", name);
+        for (size_t i = 0; shipped_spec_at(i); i++)
+            error_append(error, " %s", shipped_spec_at(i)->name);
+    }
+    return NULL;
+}
+
+static bool apply_settings(Invocation *invocation, bool stand_ins, Error *error) {
+    Options *options = &invocation->options;
+    Settings *settings = &invocation->settings;
+    *settings = settings_of(invocation->spec, &options->arena);
+    ARRAY_EACH (setting, options->settings)
+        if (!settings_set(settings, setting->name, setting->value, &options->arena, error))
+            return false;
+    for (size_t i = 0; stand_ins && i < invocation->spec->variables.count; i++)
+        if (invocation->spec->variables.items[i].kind == VARIABLE_PARAMETER &&
+            !value_is_there(settings->values[i]))
+            settings->values[i] = value_of_bytes(BYTES("standinforavalue"));
+    return settings_check(settings, error);
+}
+
+bool invocation_build_suite(Invocation *invocation, bool stand_ins, Error *error) {
+    Options *options = &invocation->options;
+    if (options->operands.count == 0)
+        return error_set(error, ERROR_INPUT, "name a spec: %s, or the path of a .nm file",
+                         shipped_spec_at(0)->name);
+    if (options->operands.count > 1)
+        return error_set(error, ERROR_INPUT,
+                         "one spec is enough, and '%s' is a second\n"
+                         "  A server's address goes after --connect, and its command after --.",
+                         options->operands.items[1]);
+    invocation->spec = load_spec(options->operands.items[0], &options->arena, error);
+    if (!invocation->spec || !apply_settings(invocation, stand_ins, error) ||
+        !suite_build(&invocation->suite, &invocation->settings, &options->suite, error))
+        return false;
+    if (invocation->suite.notice)
+        console_notice(&invocation->console, invocation->suite.notice);
+    return true;
+}
+
+void invocation_report(Invocation *invocation, const Campaign *campaign, bool live,
+                       const Error *failure) {
+    Console *console = &invocation->console;
+    invocation->found = campaign->target_died || findings_confirmed(&campaign->findings) > 0;
+    if (failure && (campaign->coverage.cases == 0 || failure->kind == ERROR_LOCAL ||
+                    failure->kind == ERROR_INPUT))
+        return;
+    if (console->wants_json)
+        console->json = json_of_campaign(campaign, live);
+    else
+        report_campaign(&console->page, campaign, live);
+}
+
+void invocation_free(Invocation *invocation) {
+    suite_free(&invocation->suite);
+    spec_free(invocation->spec);
+    arena_free(&invocation->options.arena);
+}

@@ -1,0 +1,177 @@
+#include "cli/options.h"
+
+#include "base/spelling.h"
+#include "cli/values.h"
+
+#define AT(field) offsetof(Options, field)
+
+typedef struct {
+    const char *flag;
+    const char *value; /* its name in the help, or NULL if there is none */
+    OptionGroup group;
+    ValueReader *read;
+    size_t offset;
+    const char *help;
+} Option;
+
+static const Option table[] = {
+    {"--connect", "HOST:PORT", GROUP_TARGET, value_text, AT(run.target.connect),
+     "test the server that listens there"},
+    {"--template", "FILE", GROUP_TARGET, value_text, AT(run.target.template_path),
+     "fill {port} in FILE, which COMMAND names as {config}"},
+    {"--allow-remote", NULL, GROUP_TARGET, value_flag, AT(run.target.allow_remote),
+     "allow an address outside loopback"},
+    {"--no-isolate", NULL, GROUP_TARGET, value_flag, AT(run.target.no_isolate),
+     "let COMMAND use the host's network"},
+    {"--pid", "PID", GROUP_TARGET, value_pid, AT(run.target.pid),
+     "watch this running server for crashes"},
+    {"--watch-log", "FILE", GROUP_TARGET, value_text, AT(run.target.watch_log),
+     "look for crash reports in this log"},
+    {"--timeout", "TIME", GROUP_TARGET, value_duration, AT(run.timeout),
+     "wait this long for a reply (default: from round trips)"},
+    {"--start-timeout", "TIME", GROUP_TARGET, value_duration, AT(run.target.start_timeout),
+     "wait this long for COMMAND to listen (default: 10s)"},
+    {"--set", "NAME=VALUE", GROUP_SETTINGS, value_setting, 0,
+     "give a parameter of the spec its value"},
+    {"--set-file", "NAME=PATH", GROUP_SETTINGS, value_setting_from_file, 0,
+     "the same, from a file"},
+    {"--output", "DIR", GROUP_CAMPAIGN, value_text, AT(campaign.directory),
+     "keep the campaign here; also -o"},
+    {"--resume", NULL, GROUP_CAMPAIGN, value_flag, AT(resume), "go on with the campaign in DIR"},
+    {"--force", NULL, GROUP_CAMPAIGN, value_flag, AT(force), "replace the campaign in DIR"},
+    {"--cases", "N", GROUP_CAMPAIGN, value_count, AT(campaign.case_limit),
+     "stop after the first N cases"},
+    {"--time", "TIME", GROUP_RUN, value_duration, AT(run.time_limit),
+     "stop after this long, as in 60s or 10m"},
+    {"--jobs", "N", GROUP_RUN, value_jobs, AT(run.jobs),
+     "play N cases at once; each job launches its own COMMAND"},
+    {"--rule", "GLOB", GROUP_SUITE, value_list, AT(rules),
+     "only cases for the rules that match; may be repeated"},
+    {"--sequence", "GLOB", GROUP_SUITE, value_list, AT(sequences),
+     "only the test sequences that match; may be repeated"},
+    {"--seed", "N", GROUP_SUITE, value_seed, AT(suite.seed),
+     "pair ways with contexts differently (default: 0)"},
+    {"--depth", "N", GROUP_SUITE, value_depth, AT(suite.plan.depth),
+     "transitions that make a context (default: 1)"},
+    {"--marking", "KIND", GROUP_SUITE, value_marking, AT(suite.plan.marking),
+     "depth (the default), paper or none"},
+    {"--exhaustive", NULL, GROUP_SUITE, value_flag, AT(suite.exhaustive),
+     "every way in every context"},
+    {"--no-deliver", NULL, GROUP_SUITE, value_flag, AT(suite.plan.no_deliver),
+     "complete no delivery, such as a mail"},
+    {"--dot", NULL, GROUP_PLAN, value_flag, AT(dot), "print the rule tree for Graphviz"},
+    {"--json", NULL, GROUP_ALL, value_flag, AT(json), "print one JSON object and nothing else"},
+    {"--help", NULL, GROUP_ALL, value_flag, AT(help), "show this help; also -h"},
+};
+
+static const struct {
+    char letter;
+    const char *flag;
+} short_forms[] = {{'o', "--output"}, {'h', "--help"}};
+
+void options_describe(Buffer *out, unsigned groups) {
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        const Option *option = &table[i];
+        if (option->group & groups)
+            buffer_printf(out, "  %s %-*s %s\n", option->flag, 22 - (int)strlen(option->flag),
+                          option->value ? option->value : "", option->help);
+    }
+}
+
+/* Splits "--flag=value" and "-ovalue". Abbreviations are not taken: a later flag would break them.
+ */
+static Bytes flag_of(const char *argument, const char **attached) {
+    for (size_t i = 0; i < COUNT_OF(short_forms); i++) {
+        if (argument[1] == short_forms[i].letter) {
+            *attached = argument[2] ? argument + 2 : NULL;
+            return bytes_of(short_forms[i].flag);
+        }
+    }
+    const char *equals = strchr(argument, '=');
+    *attached = equals ? equals + 1 : NULL;
+    return bytes_slice(bytes_of(argument), 0, equals ? (size_t)(equals - argument) : SIZE_MAX);
+}
+
+static const Option *find_option(Bytes flag, const char *command, unsigned groups, Error *error) {
+    Spelling spelling = {.typed = flag};
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        if (!(table[i].group & groups))
+            continue;
+        if (bytes_equal(flag, bytes_of(table[i].flag)))
+            return &table[i];
+        spelling_consider(&spelling, table[i].flag);
+    }
+    error_set(error, ERROR_INPUT, "%s has no option %.*s\n  ", command, (int)flag.size,
+              (const char *)flag.data);
+    if (spelling.nearest)
+        error_append(error, "Did you mean %s?", spelling.nearest);
+    else
+        error_append(error, "`nearmiss %s --help` lists them.%s", command,
+                     groups & GROUP_TARGET ? " A server's own go after --." : "");
+    return NULL;
+}
+
+static bool take_option(Options *options, const char *command, unsigned groups, char ***next,
+                        Error *error) {
+    const char *value = NULL;
+    const Option *option = find_option(flag_of(*(*next)++, &value), command, groups, error);
+    if (!option)
+        return false;
+    if (value && !option->value)
+        return error_set(error, ERROR_INPUT, "%s takes no value", option->flag);
+    if (!value && option->value) {
+        if (!**next || strncmp(**next, "--", 2) == 0)
+            return error_set(error, ERROR_INPUT, "%s needs a value: %s %s", option->flag,
+                             option->flag, option->value);
+        value = *(*next)++;
+    }
+    return option->read(
+        &(Given){options, option->flag, value, (char *)options + option->offset, error});
+}
+
+static bool complete(Options *options, unsigned groups, Error *error) {
+    const TargetOptions *target = &options->run.target;
+    options->suite.rules = options->rules.items;
+    options->suite.rule_count = options->rules.count;
+    options->suite.plan.sequences = options->sequences.items;
+    options->suite.plan.sequence_count = options->sequences.count;
+    options->campaign.reuse = options->resume  ? REUSE_RESUME
+                              : options->force ? REUSE_FORCE
+                                               : REUSE_NEVER;
+    if (options->help)
+        return true;
+    if (options->resume && options->force)
+        return error_set(error, ERROR_INPUT,
+                         "--resume keeps a campaign and --force replaces it: choose one");
+    if (options->json && options->dot)
+        return error_set(error, ERROR_INPUT,
+                         "--json and --dot are two forms of output: choose one");
+    if (groups & GROUP_TARGET && !target->connect && !target->command)
+        return error_set(error, ERROR_INPUT,
+                         "there is no server to test\n"
+                         "  Name a running one with --connect HOST:PORT, or end with -- COMMAND to "
+                         "have one started.");
+    if (options->run.jobs > 1 && (target->pid || target->watch_log))
+        return error_set(
+            error, ERROR_INPUT,
+            "--pid and --watch-log cannot tell which of several --jobs caused a crash");
+    return true;
+}
+
+bool options_parse(Options *options, const char *command, unsigned groups, char **arguments,
+                   Error *error) {
+    options->suite.plan.depth = 1;
+    options->run.jobs = 1;
+    while (*arguments && strcmp(*arguments, "--") != 0) {
+        if (**arguments != '-' || !(*arguments)[1])
+            ARRAY_PUSH(&options->arena, &options->operands, *arguments++);
+        else if (!take_option(options, command, groups, &arguments, error))
+            return false;
+    }
+    if (*arguments && groups & GROUP_TARGET)
+        options->run.target.command = arguments[1] ? arguments + 1 : NULL;
+    else if (*arguments)
+        while (*++arguments)
+            ARRAY_PUSH(&options->arena, &options->operands, *arguments);
+    return complete(options, groups, error);
+}

@@ -1,0 +1,34 @@
+/* The command line, parsed. Strings point into argv, or live in the Options' arena. */
+#pragma once
+
+#include "campaign/replay.h"
+#include "campaign/run.h"
+
+/* Each command takes some of these groups of options. */
+typedef enum {
+    GROUP_ALL = 1 << 0,
+    GROUP_SETTINGS = 1 << 1,
+    GROUP_SUITE = 1 << 2,
+    GROUP_CAMPAIGN = 1 << 3,
+    GROUP_TARGET = 1 << 4,
+    GROUP_RUN = 1 << 5,
+    GROUP_PLAN = 1 << 6,
+} OptionGroup;
+
+typedef struct {
+    Arena arena;
+    Names operands;
+    bool json, help, dot, resume, force;
+    SettingList settings;
+    Names rules, sequences;
+    SuiteOptions suite;
+    CampaignOptions campaign;
+    RunOptions run;
+} Options;
+
+/* `arguments` come after the command's name, and end with NULL. */
+MUST_USE bool options_parse(Options *options, const char *command, unsigned groups,
+                            char **arguments, Error *error);
+
+/* Appends a line of help for each option in `groups`. */
+void options_describe(Buffer *out, unsigned groups);

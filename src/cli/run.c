@@ -1,0 +1,23 @@
+/* nearmiss run: tests a server. */
+#include "cli/command.h"
+
+bool command_run(Invocation *invocation, Error *error) {
+    Options *options = &invocation->options;
+    if (!invocation_build_suite(invocation, false, error))
+        return false;
+    options->run.target.datagrams = invocation->spec->datagrams;
+    options->run.target.default_port = invocation->spec->port;
+    options->campaign.observer = console_observer(&invocation->console);
+    if (!options->campaign.directory)
+        options->campaign.directory = directory_default(options->campaign.reuse, &options->arena);
+    interrupt_defer();
+    Campaign campaign;
+    bool done = campaign_start(&campaign, &invocation->suite, &options->campaign,
+                               invocation->started, error) &&
+                campaign_run(&campaign, &options->run, error);
+    if (!done && error->kind == ERROR_INTERRUPTED && campaign.store)
+        error_append(error, ": the same command with --resume goes on from here");
+    invocation_report(invocation, &campaign, true, done ? NULL : error);
+    campaign_free(&campaign);
+    return done;
+}

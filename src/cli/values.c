@@ -1,0 +1,147 @@
+#include "cli/values.h"
+
+#include "base/escape.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum { LARGEST_SETTING = 256 * 1024 };
+
+static bool reject(const Given *given, const char *wanted) {
+    return error_set(given->error, ERROR_INPUT, "%s takes %s, not '%s'", given->flag, wanted,
+                     given->text);
+}
+
+bool value_flag(const Given *given) {
+    *(bool *)given->field = true;
+    return true;
+}
+
+bool value_text(const Given *given) {
+    *(const char **)given->field = given->text;
+    return *given->text ||
+           error_set(given->error, ERROR_INPUT, "%s was given an empty value", given->flag);
+}
+
+bool value_list(const Given *given) {
+    ARRAY_PUSH(&given->options->arena, (Names *)given->field, given->text);
+    return true;
+}
+
+static bool read_whole(const Given *given, uint64_t least, uint64_t most, uint64_t *number) {
+    char *end = NULL;
+    errno = 0;
+    *number = strtoull(given->text, &end, 10);
+    if (ascii_is_digit((uint8_t)*given->text) && !*end && errno == 0 && *number >= least &&
+        *number <= most)
+        return true;
+    Arena *arena = &given->options->arena;
+    return reject(
+        given, most >= INT_MAX
+                   ? arena_printf(arena, "a whole number, %llu or more", (unsigned long long)least)
+                   : arena_printf(arena, "a whole number from %llu to %llu",
+                                  (unsigned long long)least, (unsigned long long)most));
+}
+
+static bool read_size(const Given *given, size_t least, size_t most) {
+    uint64_t number = 0;
+    bool read = read_whole(given, least, most, &number);
+    *(size_t *)given->field = (size_t)number;
+    return read;
+}
+
+bool value_seed(const Given *given) {
+    return read_whole(given, 0, UINT64_MAX, given->field);
+}
+
+bool value_count(const Given *given) {
+    return read_size(given, 1, SIZE_MAX);
+}
+
+bool value_depth(const Given *given) {
+    return read_size(given, 0, MAX_DEPTH);
+}
+
+bool value_jobs(const Given *given) {
+    return read_size(given, 1, MAX_JOBS);
+}
+
+bool value_pid(const Given *given) {
+    uint64_t number = 0;
+    bool read = read_whole(given, 1, INT_MAX, &number);
+    *(pid_t *)given->field = (pid_t)number;
+    return read;
+}
+
+bool value_duration(const Given *given) {
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"", 1},     {"ms", 0.001}, {"s", 1},    {"m", 60},
+                 {"min", 60}, {"h", 3600},   {"d", 86400}};
+    const double longest = 366 * 86400.0;
+    char *unit = NULL;
+    double number = strtod(given->text, &unit);
+    for (size_t i = 0; unit != given->text && i < COUNT_OF(units); i++) {
+        double seconds = number * units[i].seconds;
+        if (strcasecmp(unit + (*unit == ' '), units[i].name) == 0 && seconds >= 0.001 &&
+            seconds <= longest) {
+            *(Nanoseconds *)given->field = (Nanoseconds)(seconds * (double)SECOND);
+            return true;
+        }
+    }
+    return reject(given, "a time from 1ms to 366d, such as 500ms, 60s, 10m or 2h");
+}
+
+bool value_marking(const Given *given) {
+    for (Marking marking = MARKING_DEPTH; marking <= MARKING_NONE; marking++) {
+        if (strcasecmp(given->text, marking_name(marking)) == 0) {
+            *(Marking *)given->field = marking;
+            return true;
+        }
+    }
+    return reject(given, "depth, paper or none");
+}
+
+bool value_setting(const Given *given) {
+    const char *equals = strchr(given->text, '=');
+    /* The text is not shown, as it may be a secret whose name was forgotten. */
+    if (!equals)
+        return error_set(given->error, ERROR_INPUT,
+                         "%s takes NAME=VALUE, and its argument has no '='", given->flag);
+    Setting setting = {{(const uint8_t *)given->text, (size_t)(equals - given->text)},
+                       bytes_of(equals + 1)};
+    ARRAY_PUSH(&given->options->arena, &given->options->settings, setting);
+    return true;
+}
+
+/* What an editor adds around one line of text is not part of the value. Any other file, such as a
+ * binary key, is taken exactly. */
+static Bytes as_typed(Bytes exact, Arena *arena) {
+    Bytes text = exact;
+    bool marked = exact.size >= 2 && exact.data[0] >= 0xef && exact.data[1] >= 0xbb;
+    if (marked && !text_decode(&text, arena))
+        return exact;
+    size_t end = text.size;
+    while (end > 0 && (text.data[end - 1] == '\n' || text.data[end - 1] == '\r'))
+        end--;
+    Buffer shown = {0};
+    escape_text(&shown, bytes_slice(text, 0, end));
+    bool one_line = shown.size == end && (end == 0 || !memchr(text.data, '\n', end));
+    buffer_free(&shown);
+    return one_line ? bytes_slice(text, 0, end) : exact;
+}
+
+bool value_setting_from_file(const Given *given) {
+    Options *options = given->options;
+    if (!value_setting(given))
+        return false;
+    Bytes *value = &options->settings.items[options->settings.count - 1].value;
+    if (!file_read((const char *)value->data, LARGEST_SETTING, &options->arena, value,
+                   given->error))
+        return false;
+    *value = as_typed(*value, &options->arena);
+    return true;
+}

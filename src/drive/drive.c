@@ -1,0 +1,257 @@
+#include "drive/drive.h"
+
+enum {
+    LONGEST_ANSWER = 256 * 1024, /* bytes that may come while one reply is awaited */
+    MOST_UNASKED = 1024,         /* messages beyond those that the client's own are owed */
+};
+
+typedef struct {
+    Driver *driver;
+    Play *play;
+    Judge *judge;
+    Connection connection;
+    PlayOptions options;
+    bool half_closed;
+} Player;
+
+static Nanoseconds clamp(Nanoseconds span, Nanoseconds least, Nanoseconds most) {
+    return span < least ? least : span > most ? most : span;
+}
+
+static Nanoseconds reply_timeout(const Player *player) {
+    const Driver *driver = player->driver;
+    /* With nothing measured yet, allow for a name look-up before the greeting. */
+    Nanoseconds usual = driver->timeout > 0 ? driver->timeout
+                        : driver->round_trips < 8
+                            ? 2 * SECOND
+                            : clamp(20 * driver->slowest, SECOND, 10 * SECOND);
+    if (player->options.pace == PACE_BRIEF)
+        return clamp(2 * driver->slowest + 20 * MILLISECOND, 0, usual);
+    return player->options.pace == PACE_PATIENT && driver->timeout == 0 ? 2 * usual : usual;
+}
+
+/* An idle server may only be waiting on a timer of its own, so idleness alone proves no new hang.
+ */
+static Patience patience_for_reply(const Player *player) {
+    bool brief = player->options.pace == PACE_BRIEF;
+    return (Patience){reply_timeout(player), brief ? player->driver->slowest + 5 * MILLISECOND : 0};
+}
+
+/* For what need not come at all. */
+static Patience patience_for_silence(const Player *player) {
+    bool patient = player->options.pace == PACE_PATIENT;
+    Nanoseconds timeout = reply_timeout(player);
+    if (!target_is_launched(player->driver->target))
+        timeout = clamp((patient ? 8 : 2) * player->driver->slowest + 20 * MILLISECOND, 0, timeout);
+    return (Patience){timeout, (patient ? 5 : 1) * MILLISECOND};
+}
+
+static void note(Player *player, Side side, Bytes bytes) {
+    ARRAY_PUSH(player->judge->arena, &player->play->transcript, (Utterance){side, bytes});
+}
+
+static bool end_with(Player *player, Ending ending) {
+    player->play->ending = ending;
+    return false;
+}
+
+static Arrival receive(Player *player, Patience patience, size_t *total) {
+    Buffer *inbox = &player->driver->inbox;
+    inbox->size = 0;
+    Arrival arrival = connection_receive(&player->connection, inbox, patience);
+    if (arrival == ARRIVAL_DATA) {
+        Bytes bytes = arena_bytes(player->judge->arena, buffer_bytes(inbox));
+        note(player, SIDE_SERVER, bytes);
+        judge_feed(player->judge, SIDE_SERVER, bytes);
+        *total += bytes.size + 1;
+    }
+    return arrival;
+}
+
+static bool is_flooded(const Player *player, size_t total) {
+    return total > LONGEST_ANSWER ||
+           player->judge->received > 4 * player->judge->client_messages + MOST_UNASKED;
+}
+
+static bool server_may_close(const Player *player) {
+    return player->half_closed || player->judge->exchanges.items[0].state->final;
+}
+
+/* Always returns false, since nothing more can be said. */
+static bool take_close(Player *player) {
+    size_t pending = player->judge->pending.count;
+    judge_close(player->judge, SIDE_SERVER);
+    bool answered = pending > 0 && player->judge->pending.count == 0;
+    return end_with(player, answered || server_may_close(player) ? ENDING_DONE : ENDING_CLOSED);
+}
+
+static bool take_setback(Player *player, Arrival arrival) {
+    if (arrival == ARRIVAL_CLOSED)
+        return take_close(player);
+    if (arrival == ARRIVAL_FAULT)
+        return end_with(player, ENDING_FAULT);
+    return end_with(player, arrival == ARRIVAL_INTERRUPTED ? ENDING_INTERRUPTED : ENDING_SILENT);
+}
+
+/* Returns false if the conversation is over. */
+static bool await_replies(Player *player) {
+    Driver *driver = player->driver;
+    Judge *judge = player->judge;
+    Nanoseconds start = clock_now();
+    for (size_t total = 0; judge->pending.count > 0;) {
+        bool optional = message_allows(judge, judge->pending.items[0], TRIGGER_SILENCE);
+        Patience patience = optional ? patience_for_silence(player) : patience_for_reply(player);
+        Arrival arrival = receive(player, patience, &total);
+        Nanoseconds waited = player->play->waited = clock_now() - start;
+        if (arrival == ARRIVAL_DATA) {
+            if (is_flooded(player, total) ||
+                (judge->pending.count > 0 && waited > reply_timeout(player)))
+                return end_with(player, ENDING_ENDLESS);
+            driver->slowest =
+                judge->pending.count == 0 && waited > driver->slowest ? waited : driver->slowest;
+            continue;
+        }
+        /* A launched server that is still busy when the time is up is not silent, but stuck. */
+        bool quiet = arrival == ARRIVAL_IDLE ||
+                     (arrival == ARRIVAL_TIMEOUT && !target_is_launched(driver->target));
+        if (!quiet || !judge_silence(judge))
+            return take_setback(player, arrival);
+    }
+    driver->round_trips++;
+    return true;
+}
+
+/* Takes whatever more the server has to say, though it owes nothing for certain. */
+static bool drain(Player *player) {
+    Nanoseconds start = clock_now();
+    for (size_t total = 0;;) {
+        Arrival arrival = receive(player, patience_for_silence(player), &total);
+        player->play->waited = clock_now() - start;
+        if (arrival == ARRIVAL_IDLE ||
+            (arrival == ARRIVAL_TIMEOUT && !target_is_launched(player->driver->target)))
+            return true;
+        if (arrival != ARRIVAL_DATA)
+            return take_setback(player, arrival);
+        if (is_flooded(player, total) || player->play->waited > reply_timeout(player))
+            return end_with(player, ENDING_ENDLESS);
+    }
+}
+
+static bool flush(Player *player) {
+    Buffer *outbox = &player->driver->outbox;
+    Arrival arrival =
+        connection_send(&player->connection, buffer_bytes(outbox), reply_timeout(player));
+    outbox->size = 0;
+    player->play->waited = reply_timeout(player);
+    /* A server may answer and close before a long message is all sent. Its answer still counts. */
+    return arrival == ARRIVAL_DATA || arrival == ARRIVAL_CLOSED || take_setback(player, arrival);
+}
+
+static void half_close(Player *player) {
+    session_close(&player->play->session);
+    player->half_closed = !player->judge->spec->datagrams;
+    if (player->half_closed)
+        connection_half_close(&player->connection);
+}
+
+/* Some servers hold their last reply back for a while unless the client has finished. */
+static bool has_said_goodbye(const Session *session) {
+    const Message *last = session->last;
+    return last && last->transition && last->exchange == 0 &&
+           session->next > session->subject->focus &&
+           transition_target(last->transition, last->state)->final && last->breaches.count == 0;
+}
+
+static bool take_turn(Player *player) {
+    Session *session = &player->play->session;
+    Bytes bytes;
+    Turn turn = session_next(session, &bytes);
+    if (turn == TURN_REFUSED)
+        return end_with(player,
+                        session->last->answer == ANSWER_BUSY ? ENDING_BUSY : ENDING_REFUSED);
+    if (turn == TURN_UNBUILDABLE)
+        return end_with(player, ENDING_UNBUILDABLE);
+    if (turn == TURN_DONE) {
+        session_close(session);
+        return false;
+    }
+    note(player, SIDE_CLIENT, bytes);
+    buffer_add(&player->driver->outbox, bytes);
+    bool hurried = session_hurries(session) && !session_is_unframed(session);
+    if (hurried && !player->judge->spec->datagrams)
+        return true;
+    if (!flush(player) || hurried)
+        return hurried && player->play->ending == ENDING_DONE;
+    if (session_is_unframed(session)) {
+        half_close(player);
+        drain(player);
+        return false;
+    }
+    if (has_said_goodbye(session))
+        half_close(player);
+    bool lingers =
+        player->options.pace == PACE_PATIENT && session->last_is_focus && session->repeats == 0;
+    return await_replies(player) && (!lingers || drain(player));
+}
+
+/* A refusal that comes with a close is still a refusal. */
+static void refine_ending(Play *play) {
+    const Session *session = &play->session;
+    const Message *last = session->last;
+    if (session->focus_reached || !last ||
+        (play->ending != ENDING_DONE && play->ending != ENDING_CLOSED))
+        return;
+    if (last->answer == ANSWER_FAILURE || last->answer == ANSWER_BUSY)
+        play->ending = last->answer == ANSWER_BUSY ? ENDING_BUSY : ENDING_REFUSED;
+}
+
+static void look_for_fault(Player *player) {
+    Play *play = player->play;
+    Target *target = player->driver->target;
+    bool troubled = play->ending == ENDING_CLOSED || play->ending == ENDING_UNREACHABLE;
+    if (play->ending == ENDING_INTERRUPTED)
+        return;
+    if (troubled || (player->options.pace == PACE_PATIENT && play->ending == ENDING_DONE))
+        target_settle(target, patience_for_silence(player).timeout);
+    Fault *fault = arena_take(player->judge->arena, sizeof *fault);
+    if (target_take_fault(target, fault)) {
+        play->fault = fault;
+        play->ending = ENDING_FAULT;
+    }
+}
+
+Play *drive_case(Driver *driver, const Case *subject, PlayOptions options, Arena *arena) {
+    Play *play = ARENA_NEW(arena, Play);
+    if (driver->entropy.state == 0)
+        driver->entropy = random_unpredictable();
+    session_start(&play->session, subject, driver->settings,
+                  (Random){random_next(&driver->entropy)}, arena);
+    play->session.no_deliver = driver->no_deliver;
+    play->pace = options.pace;
+    Player player = {
+        .driver = driver, .play = play, .judge = &play->session.judge, .options = options};
+    driver->outbox.size = 0;
+    play->error = arena_take(arena, sizeof *play->error);
+    Nanoseconds connect_timeout = clamp(reply_timeout(&player), SECOND, 10 * SECOND);
+    if (connection_open(&player.connection, driver->target, connect_timeout, play->error)) {
+        bool going = session_hurries(&play->session) || await_replies(&player);
+        while (going)
+            going = take_turn(&player);
+        Fault *stack =
+            options.sample_stack && play->ending == ENDING_SILENT ? ARENA_NEW(arena, Fault) : NULL;
+        if (stack && connection_sample_stack(&player.connection, stack))
+            play->fault = stack;
+        connection_close(&player.connection);
+    } else {
+        play->ending =
+            play->error->kind == ERROR_INTERRUPTED ? ENDING_INTERRUPTED : ENDING_UNREACHABLE;
+    }
+    refine_ending(play);
+    look_for_fault(&player);
+    return play;
+}
+
+void driver_free(Driver *driver) {
+    buffer_free(&driver->inbox);
+    buffer_free(&driver->outbox);
+}

@@ -1,0 +1,63 @@
+/* Plays one case against the target over real sockets. A Play lives in the arena it is given;
+ * a Driver starts zeroed but for its first fields, and its owner calls driver_free. */
+#pragma once
+
+#include "case/case_file.h"
+#include "case/session.h"
+#include "target/connection.h"
+
+typedef struct {
+    Target *target;
+    const Settings *settings;
+    Nanoseconds timeout; /* for a reply; 0 scales it from the round trips seen */
+    bool no_deliver;
+
+    Random entropy;
+    Nanoseconds slowest; /* the longest wait that has ended in a reply */
+    size_t round_trips;
+    Buffer inbox, outbox;
+} Driver;
+
+typedef enum {
+    PACE_BRIEF, /* a hang may be a known one: give up once the server is idle, or a little late */
+    PACE_USUAL,
+    PACE_PATIENT, /* to confirm: full time-outs, and a look for late crashes and extra replies */
+} Pace;
+
+typedef enum {
+    ENDING_DONE,
+    ENDING_REFUSED,     /* a valid step before the one under test */
+    ENDING_BUSY,        /* the same, but the server says to try later */
+    ENDING_CLOSED,      /* by the server, where the spec does not allow it */
+    ENDING_SILENT,      /* a reply that is owed did not come */
+    ENDING_ENDLESS,     /* the server does not stop sending */
+    ENDING_FAULT,       /* it crashed or exited */
+    ENDING_UNREACHABLE, /* no connection; `error` says why */
+    ENDING_UNBUILDABLE, /* a step could not be made from what the server said */
+    ENDING_INTERRUPTED,
+} Ending;
+
+typedef struct {
+    Session session;
+    Transcript transcript;
+    Pace pace;
+    Ending ending;
+    Nanoseconds waited; /* in vain, for SILENT and ENDLESS */
+    Fault *fault;       /* for FAULT, and for SILENT if its stack was asked for; else NULL */
+    Error *error;       /* for UNREACHABLE */
+} Play;
+
+typedef struct {
+    Pace pace;
+    bool sample_stack; /* of a server that hangs */
+} PlayOptions;
+
+Play *drive_case(Driver *driver, const Case *subject, PlayOptions options, Arena *arena);
+void driver_free(Driver *driver);
+
+/* Explains why a conversation that should have worked did not, with the exchange and a remedy.
+ * `what` names it, as in "the valid conversation". Returns false. */
+bool play_explain_failure(const Play *play, Driver *driver, const char *what, Error *error);
+
+/* Appends the last `most` utterances, a line each for text, as "> sent" and "< received". */
+void transcript_show(Buffer *out, const Play *play, const Settings *settings, size_t most);

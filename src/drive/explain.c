@@ -1,0 +1,127 @@
+/* Showing a conversation to a person, and saying why it failed. */
+#include "base/escape.h"
+#include "drive/drive.h"
+
+enum { WIDEST_LINE = 100, MOST_LINES = 4, SHOWN_UTTERANCES = 6 };
+
+static bool looks_binary(Bytes bytes) {
+    size_t strange = 0;
+    for (size_t i = 0; i < bytes.size; i++)
+        strange += bytes.data[i] > '~' ||
+                   (bytes.data[i] < ' ' && !strchr("\r\n\t", bytes.data[i] | !bytes.data[i]));
+    return strange * 4 > bytes.size;
+}
+
+/* An ordinary line end is left out, so that any other stands out. */
+static void show_utterance(Buffer *out, const char *arrow, Bytes bytes) {
+    bool whole = looks_binary(bytes);
+    for (size_t lines = 0; bytes.size > 0 || lines == 0; lines++) {
+        if (lines == MOST_LINES) {
+            buffer_printf(out, "\n  %s [...%zu more bytes...]", arrow, bytes.size);
+            return;
+        }
+        const uint8_t *end =
+            whole || bytes.size == 0 ? NULL : memmem(bytes.data, bytes.size, "\r\n", 2);
+        size_t size = end ? (size_t)(end - bytes.data) : bytes.size;
+        buffer_printf(out, "\n  %s ", arrow);
+        escape_shortened(out, bytes_slice(bytes, 0, size), whole ? WIDEST_LINE / 3 : WIDEST_LINE);
+        bytes = bytes_from(bytes, size + 2);
+    }
+}
+
+void transcript_show(Buffer *out, const Play *play, const Settings *settings, size_t most) {
+    const Transcript *transcript = &play->transcript;
+    if (transcript->count > most)
+        buffer_printf(out, "\n  [...%zu earlier...]", transcript->count - most);
+    for (size_t i = transcript->count - size_min(most, transcript->count); i < transcript->count;
+         i++)
+        show_utterance(
+            out, transcript->items[i].side == SIDE_CLIENT ? ">" : "<",
+            settings_redact(settings, transcript->items[i].bytes, play->session.judge.arena));
+}
+
+static void gather_parameters(const Spec *spec, const Expr *expr, Bitset *used) {
+    if (expr->kind == EXPR_VARIABLE && expr->index < BITSET_CAPACITY &&
+        spec->variables.items[expr->index].kind == VARIABLE_PARAMETER)
+        bitset_add(used, expr->index);
+    ARRAY_EACH (argument, expr->arguments)
+        gather_parameters(spec, *argument, used);
+}
+
+/* The parameters in the refused message are the likely cause; failing those, any secret is. */
+static void suggest_parameters(Buffer *out, const Spec *spec, const Message *refused) {
+    Bitset used = {0};
+    if (refused && refused->root && refused->model)
+        gather_parameters(spec, refused->model->examples.items[0], &used);
+    bool named = !bitset_is_empty(&used);
+    for (size_t i = 0; i < size_min(spec->variables.count, BITSET_CAPACITY); i++) {
+        const Variable *variable = &spec->variables.items[i];
+        if (bitset_has(&used, i) || (!named && variable->secret))
+            buffer_printf(out, "\n  Check the parameter %s%s%s: --set %s=VALUE", variable->name,
+                          *variable->help ? ", " : "", variable->help, variable->name);
+    }
+}
+
+static void describe(Buffer *out, const Play *play, const char *what) {
+    const Session *session = &play->session;
+    size_t step = session->judge.client_messages;
+    Arena *arena = session->judge.arena;
+    const char *when =
+        step == 0 ? "before the first step" : arena_printf(arena, "at step %zu", step);
+    switch (play->ending) {
+    case ENDING_FAULT:
+        buffer_printf(out, "died (%s) in %s, %s",
+                      play->fault ? play->fault->summary : "cause unknown", what, when);
+        return;
+    case ENDING_SILENT:
+        buffer_printf(out, "%s in %.1f s, %s of %s",
+                      step == 0 ? "sent no greeting" : "gave no whole reply",
+                      clock_seconds(play->waited), when, what);
+        return;
+    case ENDING_ENDLESS:
+        buffer_printf(out, "answers without end, %s of %s", when, what);
+        return;
+    case ENDING_CLOSED:
+        buffer_printf(out, "%s %s of %s",
+                      session->judge.spec->datagrams ? "has nothing listening,"
+                                                     : "closed the connection",
+                      when, what);
+        return;
+    case ENDING_UNBUILDABLE:
+        buffer_printf(out, "did not give what step %zu of %s is made from", step + 1, what);
+        return;
+    default:
+        buffer_printf(out, "refused %s %s", what, when);
+    }
+}
+
+bool play_explain_failure(const Play *play, Driver *driver, const char *what, Error *error) {
+    if (play->ending == ENDING_INTERRUPTED)
+        return error_set(error, ERROR_INTERRUPTED, "interrupted");
+    if (play->ending == ENDING_UNREACHABLE) {
+        *error = *play->error;
+        return false;
+    }
+    const Spec *spec = driver->settings->spec;
+    const Message *last = play->session.last;
+    Buffer out = {0};
+    describe(&out, play, what);
+    transcript_show(&out, play, driver->settings, SHOWN_UTTERANCES);
+    bool refused = last && (last->answer == ANSWER_FAILURE || last->answer == ANSWER_BUSY);
+    if (refused && last->answer == ANSWER_BUSY)
+        buffer_printf(
+            &out,
+            "\n  That refusal is temporary: turn off rate limits and greylisting for this client.");
+    if (refused)
+        suggest_parameters(&out, spec, last);
+    else if (play->ending == ENDING_SILENT)
+        buffer_printf(&out,
+                      "\n  Check that it speaks %s on this port. If it is slow, raise --timeout.",
+                      spec->protocol);
+    else if (play->ending != ENDING_FAULT)
+        buffer_printf(&out, "\n  Check that it speaks %s on this port.", spec->protocol);
+    error_set(error, ERROR_TARGET, "%s %s", target_name(driver->target), buffer_string(&out));
+    buffer_free(&out);
+    target_append_output(driver->target, error);
+    return false;
+}

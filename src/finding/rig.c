@@ -1,0 +1,79 @@
+#include "finding/rig.h"
+
+static const Nanoseconds comeback_time = 3 * SECOND;
+
+bool play_succeeded(const Play *play) {
+    const Session *session = &play->session;
+    return play->ending == ENDING_DONE && session->focus_reached &&
+           (!session->focus || session->focus->answer == ANSWER_SUCCESS ||
+            /* It may take our half-close for the end, and not answer the last step. */
+            (session->focus->answer == ANSWER_NONE && session->judge.closed[SIDE_SERVER]));
+}
+
+static bool make_ready(Rig *rig, bool fresh, Error *error) {
+    Target *target = rig->driver.target;
+    if (!target_is_launched(target) || !(rig->damaged || (fresh && rig->used)))
+        return true;
+    rig->used = rig->damaged = false;
+    rig->restarts++;
+    return target_restart(target, error);
+}
+
+static Play *play_one(Rig *rig, const Case *subject, PlayOptions options, Arena *arena,
+                      Error *error) {
+    Play *play = drive_case(&rig->driver, subject, options, arena);
+    Ending ending = play->ending;
+    rig->used = true;
+    /* A crash may leave a server half alive, and a hang may leave a child spinning. */
+    rig->damaged |= ending == ENDING_FAULT || ending == ENDING_SILENT || ending == ENDING_ENDLESS ||
+                    ending == ENDING_UNREACHABLE;
+    if (ending == ENDING_INTERRUPTED)
+        error_set(error, ERROR_INTERRUPTED, "interrupted");
+    else if (ending == ENDING_UNREACHABLE && play->error->kind == ERROR_LOCAL)
+        *error = *play->error;
+    else
+        return play;
+    return NULL;
+}
+
+Play *rig_play(Rig *rig, const Cases *earlier, const Case *subject, PlayOptions options, bool fresh,
+               Arena *arena, Error *error) {
+    if (!make_ready(rig, fresh, error))
+        return NULL;
+    for (size_t i = 0; earlier && i < earlier->count; i++) {
+        ArenaMark mark = arena_mark(arena);
+        Play *play = play_one(rig, &earlier->items[i],
+                              (PlayOptions){PACE_USUAL, options.sample_stack}, arena, error);
+        if (!play || play->ending == ENDING_FAULT)
+            return play;
+        arena_rewind(arena, mark);
+    }
+    return play_one(rig, subject, options, arena, error);
+}
+
+Play *rig_probe(Rig *rig, Arena *arena, Error *error) {
+    return rig_play(rig, NULL, rig->probe, (PlayOptions){.pace = PACE_USUAL}, false, arena, error);
+}
+
+static bool is_listening(Rig *rig) {
+    Arena arena = {0};
+    const Play *play =
+        drive_case(&rig->driver, rig->probe, (PlayOptions){.pace = PACE_USUAL}, &arena);
+    /* A dying server's listening socket can outlive it by a moment. */
+    bool refused = play->ending == ENDING_UNREACHABLE || play->ending == ENDING_FAULT ||
+                   (play->ending == ENDING_CLOSED && play->session.judge.received == 0);
+    arena_free(&arena);
+    return !refused;
+}
+
+bool rig_finds_server_gone(Rig *rig) {
+    if (target_is_launched(rig->driver.target) || is_listening(rig))
+        return false;
+    Nanoseconds end = clock_now() + comeback_time;
+    for (Nanoseconds pause = 10 * MILLISECOND; clock_now() < end && clock_pause(pause);
+         pause += pause / 2)
+        if (is_listening(rig))
+            return true;
+    rig->dead = !interrupt_pending();
+    return true;
+}

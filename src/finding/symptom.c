@@ -1,0 +1,193 @@
+#include "finding/symptom.h"
+
+#include "base/escape.h"
+#include "base/hashset.h"
+
+enum { BUCKET_FRAMES = 5, BUCKET_LINES = 2, QUOTED_BYTES = 60 };
+
+static const char *const kind_names[] = {"crash", "hang", "closed", "accepted", "bad_reply"};
+
+const char *kind_name(FindingKind kind) {
+    return kind_names[kind];
+}
+
+FindingKind kind_from_name(const char *name) {
+    FindingKind kind = KIND_CRASH;
+    while (kind < KIND_COUNT && strcmp(name, kind_names[kind]) != 0)
+        kind++;
+    return kind;
+}
+
+static Arena *arena_of(const Play *play) {
+    return play->session.judge.arena;
+}
+
+uint64_t symptom_place_key(FindingKind kind, const Rule *rule, const char *site) {
+    return string_hash(site, string_hash(rule ? rule->id : "", string_hash(kind_name(kind), 0)));
+}
+
+static Symptom symptom_new(FindingKind kind, const Rule *rule, const char *site,
+                           const char *summary) {
+    uint64_t key = symptom_place_key(kind, rule, site);
+    return (Symptom){kind, rule, site, summary, NULL, key, key, key};
+}
+
+static const char *message_name(const Message *message) {
+    return message && message->root ? message->root->type->name : "greeting";
+}
+
+static const char *quote(const Play *play, Bytes bytes) {
+    const uint8_t *end = bytes.size > 0 ? memmem(bytes.data, bytes.size, "\r\n", 2) : NULL;
+    bytes = bytes_slice(bytes, 0, end ? (size_t)(end - bytes.data) : bytes.size);
+    Settings settings = {play->session.judge.spec, play->session.judge.shared};
+    return escape_to_string(arena_of(play), settings_redact(&settings, bytes, arena_of(play)),
+                            QUOTED_BYTES);
+}
+
+/* Until the step under test has been sent, only valid input can be to blame. */
+static Symptom symptom_of_case(const Play *play, FindingKind kind, const char *summary) {
+    const Session *session = &play->session;
+    if (!session->focus_reached)
+        return symptom_new(kind, NULL, message_name(session->last), summary);
+    return symptom_new(kind, session->subject->rule, session->subject->site, summary);
+}
+
+static Symptom with_stack(Symptom symptom, const Play *play) {
+    const Fault *fault = symptom.fault = play->fault;
+    if (!fault || fault->frame_count == 0)
+        return symptom;
+    symptom.lasting_key = string_hash(kind_name(symptom.kind), 0);
+    for (size_t i = 0; i < size_min(fault->frame_count, BUCKET_FRAMES); i++)
+        symptom.lasting_key = string_hash(fault->frames[i].function, symptom.lasting_key);
+    /* Two faults in one function, or behind one helper that aborts, differ only by their lines. */
+    symptom.key = symptom.lasting_key;
+    for (size_t i = 0; i < size_min(fault->frame_count, BUCKET_LINES); i++)
+        symptom.key = string_hash(fault->frames[i].location, symptom.key);
+    symptom.summary =
+        arena_printf(arena_of(play), "%s in %s", symptom.summary, fault->frames[0].function);
+    return symptom;
+}
+
+static Symptom symptom_of_hang(const Play *play) {
+    const char *name = message_name(play->session.last);
+    const char *summary = play->ending == ENDING_ENDLESS ? "answers without end"
+                          : play->fault ? arena_printf(arena_of(play), "no reply to %s: %s", name,
+                                                       play->fault->summary)
+                                        : arena_printf(arena_of(play), "no reply to %s", name);
+    Symptom symptom = symptom_of_case(play, KIND_HANG, summary);
+    /* A server that has dropped a message waits for the next where it always does. */
+    if (play->fault && strncmp(play->fault->summary, "blocked", strlen("blocked")) == 0) {
+        symptom = with_stack(symptom, play);
+        symptom.key = symptom.lasting_key = string_hash(name, symptom.key);
+        return symptom;
+    }
+    return with_stack(symptom, play);
+}
+
+static const Message *last_reply(const Judge *judge) {
+    for (size_t i = judge->messages.count; i-- > 0;)
+        if (judge->messages.items[i]->side == SIDE_SERVER)
+            return judge->messages.items[i];
+    return NULL;
+}
+
+/* A server that refuses and then closes does so on purpose, and its last words say why. They tell
+ * one such place in its code from another, as a stack would. */
+static Symptom symptom_of_close(const Play *play) {
+    const Message *reply = last_reply(&play->session.judge);
+    if (!reply || !reply->request || reply->request->answer != ANSWER_FAILURE)
+        return symptom_of_case(play, KIND_CLOSED,
+                               arena_printf(arena_of(play), "closed with no reply to %s",
+                                            message_name(play->session.last)));
+    const char *words = quote(play, reply->root->bytes);
+    Symptom symptom = symptom_of_case(play, KIND_CLOSED,
+                                      arena_printf(arena_of(play), "closed after '%s'", words));
+    symptom.key = symptom.lasting_key = string_hash(words, KIND_CLOSED);
+    return symptom;
+}
+
+Symptom symptom_of_death(const Play *play) {
+    return symptom_of_case(play, KIND_CRASH, "the server stopped listening");
+}
+
+static void add(Symptoms *symptoms, Symptom symptom, Arena *arena) {
+    ARRAY_EACH (known, *symptoms)
+        if (known->key == symptom.key)
+            return;
+    ARRAY_PUSH(arena, symptoms, symptom);
+}
+
+static const char *site_of(const Message *message, const Node *node, Arena *arena) {
+    const char *path = path_generalised(node_path(node, arena), arena);
+    return arena_printf(arena, "%s%s%s", message_name(message), *path ? "." : "", path);
+}
+
+static void add_acceptances(Symptoms *symptoms, const Play *play) {
+    const Message *focus = play->session.focus;
+    /* With other messages in flight, it is not certain which one a reply belongs to. */
+    if (!focus || focus->answer != ANSWER_SUCCESS ||
+        play->session.subject->steps.items[play->session.subject->focus].hurried)
+        return;
+    const char *answer = "a probe that succeeded";
+    ARRAY_EACH (message, play->session.judge.messages)
+        if ((*message)->request == focus)
+            answer = arena_printf(arena_of(play), "'%s'", quote(play, (*message)->root->bytes));
+    ARRAY_EACH (breach, focus->breaches)
+        if (breach->rule->refuse)
+            add(symptoms,
+                symptom_new(KIND_ACCEPTED, breach->rule,
+                            site_of(focus, breach->node, arena_of(play)),
+                            arena_printf(arena_of(play), "'%s' got %s",
+                                         quote(play, focus->root->bytes), answer)),
+                arena_of(play));
+}
+
+static void add_bad_replies(Symptoms *symptoms, const Play *play) {
+    const Session *session = &play->session;
+    const Messages *messages = &session->judge.messages;
+    size_t trusted = session->judge.framing_lost ? session->focus_first : messages->count;
+    const Message *request = NULL;
+    for (size_t i = 0; i < trusted; i++) {
+        const Message *message = messages->items[i];
+        request = message->side == SIDE_CLIENT && message->root->type != session->judge.spec->end
+                      ? message
+                      : request;
+        if (message->side == SIDE_CLIENT)
+            continue;
+        bool bad = false;
+        for (size_t b = 0; b < message->breaches.count && !bad; b++) {
+            const Rule *rule = message->breaches.items[b].rule;
+            bad = rule->level == LEVEL_MUST;
+            if (bad)
+                add(symptoms,
+                    symptom_new(KIND_BAD_REPLY, rule,
+                                message_name(message->request ? message->request : request),
+                                arena_printf(arena_of(play), "'%s'",
+                                             quote(play, message->breaches.items[b].node->bytes))),
+                    arena_of(play));
+        }
+        /* After a reply that answers nothing, the later ones may be paired wrongly. */
+        if (bad && (!message->request || message->request->answer == ANSWER_NONE))
+            return;
+    }
+}
+
+Symptoms symptoms_of(const Play *play) {
+    Symptoms symptoms = {0};
+    Arena *arena = arena_of(play);
+    const Judge *judge = &play->session.judge;
+    if (play->ending == ENDING_FAULT)
+        add(&symptoms,
+            with_stack(
+                symptom_of_case(play, KIND_CRASH, play->fault ? play->fault->summary : "died"),
+                play),
+            arena);
+    else if (play->ending == ENDING_SILENT || play->ending == ENDING_ENDLESS)
+        add(&symptoms, symptom_of_hang(play), arena);
+    else if (play->ending == ENDING_CLOSED)
+        add(&symptoms, symptom_of_close(play), arena);
+    add_acceptances(&symptoms, play);
+    if (play->ending <= ENDING_BUSY && !bitset_is_empty(&judge->broken_by_server))
+        add_bad_replies(&symptoms, play);
+    return symptoms;
+}

@@ -1,0 +1,48 @@
+/* What went wrong in one play, and the key that says whether it has been seen before.
+ * Symptoms live in the play's arena. */
+#pragma once
+
+#include "drive/drive.h"
+
+typedef enum {
+    KIND_CRASH,
+    KIND_HANG,
+    KIND_CLOSED,
+    KIND_ACCEPTED,
+    KIND_BAD_REPLY,
+    KIND_COUNT,
+} FindingKind;
+
+typedef struct {
+    FindingKind kind;
+    const Rule *rule; /* the reply's for a bad reply, else the client's; may be NULL */
+    const char *site;
+    const char *summary;
+    const Fault *fault; /* or NULL */
+
+    /* The bucket: the stack with its two innermost lines; or else the rule and the site. */
+    uint64_t key;
+    /* The same without line numbers, which a rebuild may change. */
+    uint64_t lasting_key;
+    /* The kind, the rule and the site alone. */
+    uint64_t place_key;
+} Symptom;
+
+typedef ARRAY(Symptom) Symptoms;
+
+/* The gravest comes first. */
+Symptoms symptoms_of(const Play *play);
+
+/* A server that cannot be watched stopped listening during or after this play. */
+Symptom symptom_of_death(const Play *play);
+
+uint64_t symptom_place_key(FindingKind kind, const Rule *rule, const char *site);
+
+/* A crash, a hang or a close: the conversation broke off, and the server may need a restart. */
+static inline bool kind_is_breakdown(FindingKind kind) {
+    return kind <= KIND_CLOSED;
+}
+
+const char *kind_name(FindingKind kind);
+/* Returns KIND_COUNT for an unknown name. */
+FindingKind kind_from_name(const char *name);

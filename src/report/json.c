@@ -1,0 +1,104 @@
+/* The results of `gen`, `run` and `replay` as the command-line contract gives them. */
+#include "report/report.h"
+
+static void set_count(json_t *object, const char *key, size_t count) {
+    json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
+json_t *json_of_rule(const Rule *rule) {
+    return json_pack("{s:s, s:s, s:s, s:s}", "id", rule->id, "level", level_name(rule->level),
+                     "source", rule->source, "text", rule->text);
+}
+
+static json_t *json_of_rule_coverage(const Coverage *coverage, const Rule *rule, bool live) {
+    const RuleCoverage *counts = &coverage->rules[rule->index];
+    json_t *json = json_of_rule(rule);
+    set_count(json, "applied", counts->applied);
+    set_count(json, "violated", counts->violated);
+    set_count(json, "alone", counts->alone);
+    for (Reaction reaction = REACTION_REFUSED; reaction < REACTION_COUNT; reaction++)
+        set_count(json, reaction_name(reaction), counts->reactions[reaction]);
+    json_object_set_new(json, "vacuous", json_boolean(!counts->met));
+    if (live)
+        json_object_set_new(json, "offered", json_boolean(!rule_is_not_offered(counts)));
+    if (counts->alone == 0)
+        json_object_set_new(json, "blocked_by", json_of_rules(coverage->spec, &counts->blockers));
+    return json;
+}
+
+static json_t *json_of_findings(const Findings *findings) {
+    json_t *list = json_array();
+    ARRAY_EACH (entry, *findings) {
+        const Finding *finding = *entry;
+        json_array_append_new(
+            list, json_pack("{s:s, s:s, s:s?, s:s, s:s, s:s, s:o, s:I, s:I, s:b}", "id",
+                            finding->id, "kind", kind_name(finding->kind), "rule", finding->rule,
+                            "site", finding->site, "summary", finding->summary, "location",
+                            finding->location, "case", json_of_text(finding->path), "first_case",
+                            (json_int_t)finding->first_case, "count", (json_int_t)finding->count,
+                            "confirmed", finding->confirmed));
+    }
+    return list;
+}
+
+static json_t *json_of_totals(size_t cases, Nanoseconds elapsed, size_t messages,
+                              const size_t *verdicts) {
+    json_t *json = json_pack("{s:i, s:I, s:f}", "format", FILE_FORMAT, "cases", (json_int_t)cases,
+                             "seconds", clock_seconds(elapsed / MICROSECOND * MICROSECOND));
+    size_t conversations = 0;
+    for (Verdict verdict = VERDICT_VALID; verdict <= VERDICT_UNDECIDED; verdict++)
+        conversations += verdicts[verdict];
+    set_count(json, "conversations", conversations);
+    set_count(json, "messages", messages);
+    for (Verdict verdict = VERDICT_VALID; verdict <= VERDICT_UNDECIDED; verdict++)
+        set_count(json, verdict_name(verdict), verdicts[verdict]);
+    return json;
+}
+
+static json_t *json_of_coverage(const Coverage *coverage) {
+    json_t *json = json_object();
+    set_count(json, "rules", coverage->spec->client_rule_count);
+    set_count(json, "covered", coverage->covered);
+    set_count(json, "violated", coverage->violated);
+    set_count(json, "vacuous", coverage_vacuous(coverage));
+    json_object_set_new(json, "svcov", json_real(coverage_svcov(coverage)));
+    set_count(json, "reached_at_case", coverage->last_gain);
+    return json;
+}
+
+json_t *json_of_campaign(const Campaign *campaign, bool live) {
+    const Coverage *coverage = &campaign->coverage;
+    json_t *json = json_of_totals(coverage->cases, campaign_elapsed(campaign), coverage->messages,
+                                  coverage->verdicts);
+    set_count(json, "suite", campaign->suite->entries.count);
+    set_count(json, "uncounted", coverage->uncounted);
+    set_count(json, "ambiguous", coverage->ambiguous);
+    json_object_set_new(json, "coverage", json_of_coverage(coverage));
+    json_t *rules[SIDE_COUNT] = {json_array(), json_array()};
+    ARRAY_EACH (entry, coverage->spec->rules) {
+        const Rule *rule = *entry;
+        json_t *row = rule->side == SIDE_CLIENT ? json_of_rule_coverage(coverage, rule, live)
+                                                : json_of_rule(rule);
+        set_count(row, "violated", coverage->rules[rule->index].violated);
+        json_array_append_new(rules[rule->side], row);
+    }
+    json_object_set_new(json, "rules", rules[SIDE_CLIENT]);
+    json_object_set_new(json, "reply_rules", rules[SIDE_SERVER]);
+    json_object_set_new(json, "findings", json_of_findings(&campaign->findings));
+    if (campaign->store)
+        json_object_set_new(json, "directory", json_of_text(campaign->options.directory));
+    if (live) {
+        set_count(json, "round_trips", campaign->round_trips);
+        json_object_set_new(json, "target_died", json_boolean(campaign->target_died));
+    }
+    return json;
+}
+
+json_t *json_of_replay_results(const ReplayResults *results, Nanoseconds elapsed) {
+    json_t *json = json_of_totals(results->cases, elapsed, results->messages, results->verdicts);
+    set_count(json, "uncounted", results->refused);
+    set_count(json, "expected", results->expected);
+    set_count(json, "repeated", results->repeated);
+    json_object_set_new(json, "findings", json_of_findings(&results->findings));
+    return json;
+}

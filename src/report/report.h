@@ -1,0 +1,28 @@
+/* Results as text for people, and as JSON. The caller owns the page, and each JSON object. */
+#pragma once
+
+#include "campaign/campaign.h"
+#include "campaign/replay.h"
+#include "report/page.h"
+
+/* spec_report.c */
+void report_spec(Page *page, const Suite *suite);
+json_t *json_of_spec(const Suite *suite);
+
+/* plan_report.c */
+void report_plan(Page *page, const Suite *suite);
+void report_plan_as_dot(Page *page, const Suite *suite);
+json_t *json_of_plan(const Suite *suite);
+
+/* terminal.c. `live` says that a server was tested. */
+void report_campaign(Page *page, const Campaign *campaign, bool live);
+void report_progress(Page *page, const Campaign *campaign);
+void report_finding_briefly(Page *page, const Finding *finding);
+void report_replayed(Page *page, const Replayed *replayed, bool in_full);
+void report_replay_results(Page *page, const ReplayResults *results);
+
+/* json.c */
+json_t *json_of_campaign(const Campaign *campaign, bool live);
+json_t *json_of_replay_results(const ReplayResults *results, Nanoseconds elapsed);
+/* A rule's id, level, source and text. */
+json_t *json_of_rule(const Rule *rule);

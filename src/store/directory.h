@@ -1,0 +1,26 @@
+/* Choosing and clearing a campaign's directory. Paths live in the caller's arena. */
+#pragma once
+
+#include "base/file.h"
+
+typedef enum {
+    REUSE_NEVER,
+    REUSE_RESUME,
+    REUSE_FORCE, /* replace the campaign that is there, and touch no other file */
+} Reuse;
+
+#define DATABASE_NAME "campaign.db"
+#define FINDINGS_NAME "findings"
+#define CASES_NAME "cases"
+
+/* For a user who named none: the first that is free, or to reuse, the last that is not. */
+const char *directory_default(Reuse reuse, Arena *arena);
+
+/* Says whether `path` may be used so, and changes nothing. */
+MUST_USE bool directory_check(const char *path, Reuse reuse, Error *error);
+
+/* Removes the files that a campaign is made of. */
+MUST_USE bool directory_clear(const char *path, Error *error);
+
+/* The case files that `path` stands for: itself, a campaign's findings or cases, or its *.json. */
+MUST_USE bool directory_case_files(const char *path, Arena *arena, Names *files, Error *error);
