@@ -1,0 +1,5 @@
+foreach(program bare_client judge)
+  add_executable(bench-${program} ${program}.c)
+  target_link_libraries(bench-${program} PRIVATE nearmiss_drive)
+  set_target_properties(bench-${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()

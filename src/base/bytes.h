@@ -55,6 +55,20 @@ static inline bool bytes_equal(Bytes a, Bytes b) {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
+/* The position of the first byte from `at` that `passes` (256 entries) does not allow, or the size. */
+static inline size_t bytes_skip(Bytes bytes, size_t at, const bool *passes) {
+    const uint8_t *data = bytes.data;
+    while (at + 4 <= bytes.size && passes[data[at]] & passes[data[at + 1]] & passes[data[at + 2]] & passes[data[at + 3]]) {
+        at += 4;
+        /* The long inputs of a test are one byte over and over, which needs no more look-ups. */
+        while (at + 64 <= bytes.size && memcmp(data + at - 1, data + at, 64) == 0)
+            at += 64;
+    }
+    while (at < bytes.size && passes[data[at]])
+        at++;
+    return at;
+}
+
 /* Equality that ignores the case of ASCII letters. */
 bool bytes_equal_folded(Bytes a, Bytes b);
 

@@ -1,5 +1,7 @@
 #include "judge/rules.h"
 
+#include "judge/run_program.h"
+
 typedef struct {
     Side side;
     bool in_doubt;
@@ -30,36 +32,56 @@ static void apply_yielding(Breaches *breaches, size_t inside, size_t own) {
     breaches->count = kept;
 }
 
-static inline void ask_rules(const Walk *walk, const Node *node, size_t inside) {
+static void ask_rule(const Walk *walk, const Rule *rule, const Node *node) {
     Ruling *ruling = walk->ruling;
-    const Rules *rules = &node->type->rules[walk->side];
+    Truth truth = rule_ask(rule, node, walk->env);
+    if (truth >= TRUTH_FALSE)
+        bitset_add(&ruling->applied, rule->index);
+    if (truth == TRUTH_FALSE)
+        ARRAY_PUSH(walk->env->arena, &ruling->breaches, (Breach){rule, node});
+    ruling->unknown |= truth == TRUTH_UNKNOWN;
+}
+
+static void ask_each_rule(const Walk *walk, const Node *node) {
+    ARRAY_EACH (rule, node->type->rules[walk->side])
+        if (!walk->in_doubt || !(*rule)->on_order)
+            ask_rule(walk, *rule, node);
+}
+
+static void ask_rules(const Walk *walk, const Node *node, size_t inside) {
+    Ruling *ruling = walk->ruling;
     size_t own = ruling->breaches.count;
-    for (size_t i = 0; i < rules->count; i++) {
-        const Rule *rule = rules->items[i];
-        if (walk->in_doubt && rule->on_order)
-            continue;
-        Truth truth = rule_ask(rule, node, walk->env);
-        if (truth >= TRUTH_FALSE)
-            bitset_add(&ruling->applied, rule->index);
-        if (truth == TRUTH_FALSE)
-            ARRAY_PUSH(walk->env->arena, &ruling->breaches, (Breach){rule, node});
-        else if (truth == TRUTH_UNKNOWN)
-            ruling->unknown = true;
+    if (walk->in_doubt || node->partial) {
+        ask_each_rule(walk, node);
+    } else {
+        Remembered remembered = {.name = SIZE_MAX};
+        walk->env->locals[0] = node;
+        const Test *test = node->type->programs[walk->side];
+        while ((test = program_run(test, walk->env, &ruling->applied, &remembered))->kind == TEST_ASK) {
+            ask_rule(walk, test->rule, node);
+            test = test->yes;
+        }
     }
     if (ruling->breaches.count > own)
         apply_yielding(&ruling->breaches, inside, own);
 }
 
+static inline bool has_rules(const Walk *walk, const Node *node) {
+    return node->type && node->type->programs[walk->side];
+}
+
 static void visit(const Walk *walk, const Node *node) {
-    size_t inside = walk->ruling->breaches.count;
-    for (size_t i = 0; i < node->count; i++) {
-        const Node *child = node->children[i];
-        if (child && (child->count > 0 || child->type))
-            visit(walk, child);
+    const Breaches *breaches = &walk->ruling->breaches;
+    size_t inside = breaches->count;
+    for (Node **child = node->children, **end = child + node->count; child < end; child++) {
+        if (*child && (*child)->children)
+            visit(walk, *child);
+        else if (*child && has_rules(walk, *child))
+            ask_rules(walk, *child, breaches->count);
     }
     /* Whatever lies in the unread bytes has rules too. */
     walk->ruling->unknown |= node->partial;
-    if (node->type)
+    if (has_rules(walk, node))
         ask_rules(walk, node, inside);
 }
 

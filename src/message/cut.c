@@ -2,15 +2,12 @@
 
 enum { LONGEST_VARINT = 9 };
 
-static size_t lacking(Reader *reader, const Cursor *cursor) {
-    reader_want_more(reader, cursor);
-    return CUT_FAILED;
-}
+
 
 static size_t cut_integer(Reader *reader, const Shape *shape, const Cursor *cursor,
                           int64_t *number) {
     if (cursor_rest(cursor).size < shape->width)
-        return lacking(reader, cursor);
+        return cut_lacking(reader, cursor);
     uint64_t value = 0;
     for (size_t i = 0; i < shape->width; i++)
         value = value << 8 | cursor->at[shape->little_endian ? shape->width - 1 - i : i];
@@ -23,7 +20,7 @@ static size_t cut_bits(Reader *reader, const Shape *shape, Cursor *cursor, int64
     size_t end = cursor->bit + shape->width;
     size_t touched = (end + 7) / 8;
     if (cursor_rest(cursor).size < touched)
-        return lacking(reader, cursor);
+        return cut_lacking(reader, cursor);
     uint64_t value = 0;
     for (size_t i = 0; i < touched; i++)
         value = value << 8 | cursor->at[i];
@@ -36,7 +33,7 @@ static size_t cut_varint(Reader *reader, const Cursor *cursor, int64_t *number) 
     *number = 0;
     for (size_t i = 0; i < LONGEST_VARINT; i++) {
         if (i == cursor_rest(cursor).size)
-            return lacking(reader, cursor);
+            return cut_lacking(reader, cursor);
         *number |= (int64_t)(cursor->at[i] & 0x7f) << (7 * i);
         if (cursor->at[i] < 0x80)
             return i + 1;
@@ -53,35 +50,6 @@ static size_t cut_decimal(Reader *reader, const Cursor *cursor, int64_t *number)
         reader_want_more(reader, cursor);
     *number = eval_digits(bytes_slice(rest, 0, size)).number;
     return size > 0 ? size : CUT_FAILED;
-}
-
-static size_t cut_literal(Reader *reader, const Shape *shape, const Cursor *cursor) {
-    Bytes rest = cursor_rest(cursor);
-    Bytes text = shape->text;
-    for (size_t i = 0; i < text.size; i++) {
-        if (i == rest.size)
-            return lacking(reader, cursor);
-        if (rest.data[i] != text.data[i] &&
-            !(shape->folded && ascii_lower(rest.data[i]) == ascii_lower(text.data[i])))
-            return CUT_FAILED;
-    }
-    if (!shape->word)
-        return text.size;
-    if (rest.size == text.size) {
-        reader_want_more(reader, cursor);
-        return text.size;
-    }
-    uint8_t next = rest.data[text.size];
-    return ascii_is_letter(next) || ascii_is_digit(next) ? CUT_FAILED : text.size;
-}
-
-static size_t cut_run(Reader *reader, const Shape *shape, const Cursor *cursor) {
-    const uint8_t *at = cursor->at;
-    while (at < cursor->end && shape->passes[*at])
-        at++;
-    if (at == cursor->end)
-        reader_want_more(reader, cursor);
-    return (size_t)(at - cursor->at);
 }
 
 static size_t cut_match(Reader *reader, const Shape *shape, const Cursor *cursor) {
@@ -128,7 +96,7 @@ static size_t cut_bytes(Reader *reader, const Shape *shape, const Cursor *cursor
     if (shape->value->kind != EXPR_NUMBER)
         return cut_claimed(reader, shape->value, cursor, 0);
     size_t size = (size_t)shape->value->number;
-    return size <= cursor_rest(cursor).size ? size : lacking(reader, cursor);
+    return size <= cursor_rest(cursor).size ? size : cut_lacking(reader, cursor);
 }
 
 size_t cut_leaf(Reader *reader, const Shape *shape, Cursor *cursor, int64_t *number) {
@@ -144,7 +112,8 @@ size_t cut_leaf(Reader *reader, const Shape *shape, Cursor *cursor, int64_t *num
     case SHAPE_LITERAL:
         return cut_literal(reader, shape, cursor);
     case SHAPE_RUN:
-        return cut_run(reader, shape, cursor);
+ case SHAPE_REST:
+ return cut_run(reader, shape, cursor);
     case SHAPE_MATCH:
         return cut_match(reader, shape, cursor);
     case SHAPE_UNTIL:

@@ -32,6 +32,40 @@ static inline void reader_want_more(Reader *reader, const Cursor *cursor) {
     reader->starved |= cursor->open;
 }
 
+static inline size_t cut_lacking(Reader *reader, const Cursor *cursor) {
+    reader_want_more(reader, cursor);
+    return CUT_FAILED;
+}
+
+/* Most fields of a text protocol are one of these two, so the reader has them inline. */
+static inline size_t cut_literal(Reader *reader, const Shape *shape, const Cursor *cursor) {
+    Bytes rest = cursor_rest(cursor);
+    Bytes text = shape->text;
+    for (size_t i = 0; i < text.size; i++) {
+        if (i == rest.size)
+            return cut_lacking(reader, cursor);
+        if (rest.data[i] != text.data[i] &&
+            !(shape->folded && ascii_lower(rest.data[i]) == ascii_lower(text.data[i])))
+            return CUT_FAILED;
+    }
+    if (!shape->word)
+        return text.size;
+    if (rest.size == text.size) {
+        reader_want_more(reader, cursor);
+        return text.size;
+    }
+    uint8_t next = rest.data[text.size];
+    return ascii_is_letter(next) || ascii_is_digit(next) ? CUT_FAILED : text.size;
+}
+
+static inline size_t cut_run(Reader *reader, const Shape *shape, const Cursor *cursor) {
+    Bytes rest = cursor_rest(cursor);
+    size_t size = shape->kind == SHAPE_REST ? rest.size : bytes_skip(rest, 0, shape->passes);
+    if (size == rest.size)
+        reader_want_more(reader, cursor);
+    return size;
+}
+
 /* The size of the leaf or window at the cursor, or CUT_FAILED. Fills `number` if it is numeric. */
 size_t cut_leaf(Reader *reader, const Shape *shape, Cursor *cursor, int64_t *number);
 

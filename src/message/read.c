@@ -9,9 +9,14 @@ typedef struct {
     bool fills; /* it is alone in its window, so what it leaves over is its `extra` */
 } Place;
 
-static Node *read_shape(Reader *reader, const Shape *shape, Cursor *cursor, Place place);
+static Node *read_bare(Reader *reader, const Shape *shape, Cursor *cursor, Place place);
+static Node *read_modified(Reader *reader, const Shape *shape, Cursor *cursor, Place place);
 
-static Node *take_leaf(Reader *reader, const Shape *shape, Cursor *cursor, size_t size) {
+static inline Node *read_shape(Reader *reader, const Shape *shape, Cursor *cursor, Place place) {
+    return (shape->modified ? read_modified : read_bare)(reader, shape, cursor, place);
+}
+
+static inline Node *take_leaf(Reader *reader, const Shape *shape, Cursor *cursor, size_t size) {
     Node *leaf = node_new(shape, (Bytes){cursor->at, size}, reader->env.arena);
     cursor->at += size;
     reader->node_count++;
@@ -59,7 +64,7 @@ static bool read_tails(Reader *reader, Node *node, Cursor *cursor) {
     return complete;
 }
 
-static inline bool read_field(Reader *reader, Node *node, size_t slot, Cursor *cursor) {
+static bool read_field(Reader *reader, Node *node, size_t slot, Cursor *cursor) {
     const Shape *shape = node->type->fields.items[slot].shape;
     reader->env.locals[0] = node;
     if (shape->when) {
@@ -84,9 +89,35 @@ static inline bool read_field(Reader *reader, Node *node, size_t slot, Cursor *c
     return shape->optional;
 }
 
+/* Reads fields for as long as they are plain text, which most are. Returns the next slot. */
+static inline size_t read_plain_fields(Reader *reader, Node *node, Cursor *cursor, size_t slot, size_t to) {
+    for (const Field *field = &node->type->fields.items[slot]; slot < to; slot++, field++) {
+        const Shape *shape = field->shape;
+        size_t size = 0;
+        if (shape->modified)
+            break;
+        if (shape->kind == SHAPE_LITERAL)
+            size = cut_literal(reader, shape, cursor);
+        else if (shape->kind == SHAPE_RUN || shape->kind == SHAPE_REST)
+            size = cut_run(reader, shape, cursor);
+        else
+            break;
+        if (shape->optional && (size == 0 || size == CUT_FAILED))
+            continue;
+        if (size == CUT_FAILED)
+            break;
+        Node *leaf = arena_take(reader->env.arena, sizeof *leaf);
+        *leaf = (Node){.bytes = {cursor->at, size}, .shape = shape, .parent = node, .index = slot & 0xff};
+        node->children[slot] = leaf;
+        cursor->at += size;
+        reader->node_count++;
+    }
+    return slot;
+}
+
 /* Returns false if the literal that starts the type is not there: the bytes are something else. */
 static bool read_fields(Reader *reader, Node *node, Cursor *cursor, size_t from, size_t to) {
-    for (size_t slot = from; slot < to && !cursor->stopped; slot++) {
+    for (size_t slot = from; !cursor->stopped && (slot = read_plain_fields(reader, node, cursor, slot, to)) < to; slot++) {
         if (!is_exhausted(reader) && read_field(reader, node, slot, cursor))
             continue;
         if (slot == 0 && node->type->fields.items[0].shape->kind == SHAPE_LITERAL)
@@ -178,7 +209,7 @@ static Node *read_type(Reader *reader, const Type *type, Cursor *outer, Place pl
     return node;
 }
 
-static void append(Reader *reader, Node *list, Node *child) {
+static inline void append(Reader *reader, Node *list, Node *child) {
     /* The capacity is the count rounded up to a power of two, and at least four. */
     size_t count = list->count;
     if (count == 0 || (count >= 4 && (count & (count - 1)) == 0)) {
@@ -191,7 +222,7 @@ static void append(Reader *reader, Node *list, Node *child) {
 }
 
 /* Reads a node that has the whole of `window` to itself. Returns NULL if it leaves bytes over. */
-static Node *read_alone(Reader *reader, const Shape *shape, Cursor window, Place place,
+static inline Node *read_alone(Reader *reader, const Shape *shape, Cursor window, Place place,
                         Node *(*read)(Reader *, const Shape *, Cursor *, Place)) {
     place.fills = true;
     Node *node = read(reader, shape, &window, place);
@@ -342,9 +373,7 @@ static Node *read_layered(Reader *reader, const Shape *shape, Cursor *cursor, Pl
     return node;
 }
 
-static Node *read_shape(Reader *reader, const Shape *shape, Cursor *cursor, Place place) {
-    if (!shape->modified)
-        return read_bare(reader, shape, cursor, place);
+static Node *read_modified(Reader *reader, const Shape *shape, Cursor *cursor, Place place) {
     if (!shape->window)
         return (shape->via ? read_layered : read_bare)(reader, shape, cursor, place);
     int64_t unused = 0;

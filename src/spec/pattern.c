@@ -1,12 +1,8 @@
 #include "spec/pattern.h"
 
-/* Passes the bytes that leave the automaton in `state`. The loads do not depend on each other,
- * so a run of such bytes, which is most input, goes several times faster than step by step. */
+/* Most input is runs of bytes that leave the automaton as it is, and those are passed in bulk. */
 static inline size_t skip_staying(const Pattern *pattern, size_t state, Bytes bytes, size_t at) {
-    const uint16_t *row = pattern->next + state * pattern->class_count;
-    while (at < bytes.size && row[pattern->classes[bytes.data[at]]] == state)
-        at++;
-    return at;
+    return pattern->stays[state] ? bytes_skip(bytes, at, pattern->stays[state]) : at;
 }
 
 bool pattern_matches(const Pattern *pattern, Bytes bytes) {
@@ -59,6 +55,9 @@ size_t pattern_longest_suffix(const Pattern *pattern, Bytes bytes) {
     size_t longest = PATTERN_NO_MATCH;
     size_t state = PATTERN_START;
     for (size_t size = 0; state != PATTERN_DEAD; size++) {
+        const bool *stays = pattern->stays[state];
+        while (stays && size < bytes.size && stays[bytes.data[bytes.size - 1 - size]])
+            size++;
         if (pattern->accepts[state])
             longest = size;
         if (size == bytes.size)

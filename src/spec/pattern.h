@@ -30,6 +30,7 @@ typedef struct {
     size_t class_count, state_count;
     const uint16_t *next; /* [state * class_count + class] */
     const bool *accepts;
+    const bool *const *stays; /* [state][byte]: the byte leaves it as it is; NULL if none does */
 } Pattern;
 
 #define PATTERN_NO_MATCH SIZE_MAX

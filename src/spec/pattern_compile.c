@@ -183,6 +183,14 @@ static size_t group_equal_states(Compiler *compiler, size_t class_count, size_t 
     return group_count;
 }
 
+static const bool *find_staying_bytes(const Pattern *pattern, size_t state, Arena *arena) {
+    bool stays[256];
+    bool any = false;
+    for (unsigned byte = 0; byte < 256; byte++)
+        any |= stays[byte] = pattern_step(pattern, state, (uint8_t)byte) == state;
+    return any ? arena_clone(arena, stays, sizeof stays) : NULL;
+}
+
 static void keep_smallest(Compiler *compiler, Pattern *pattern, Arena *arena) {
     size_t width = pattern->class_count;
     size_t *groups = ARENA_NEW_MANY(&compiler->arena, size_t, compiler->subsets.count);
@@ -199,6 +207,10 @@ static void keep_smallest(Compiler *compiler, Pattern *pattern, Arena *arena) {
     }
     pattern->next = next;
     pattern->accepts = accepts;
+    const bool **stays = ARENA_NEW_MANY(arena, const bool *, pattern->state_count);
+    for (size_t state = PATTERN_START; state < pattern->state_count; state++)
+        stays[state] = find_staying_bytes(pattern, state, arena);
+    pattern->stays = stays;
 }
 
 const Pattern *pattern_compile(const Grammar *grammar, PatternMode mode, size_t *budget,

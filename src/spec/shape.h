@@ -81,6 +81,7 @@ typedef struct {
 
 typedef ARRAY(Expr *) Exprs;
 typedef struct Rule Rule;
+typedef struct Test Test;
 typedef ARRAY(const Rule *) Rules;
 
 enum { NO_SLOT = 0xff };
@@ -107,6 +108,7 @@ struct Type {
     Shape shape; /* a plain reference to this type */
     Exprs examples;
     Rules rules[SIDE_COUNT];
+    const Test *programs[SIDE_COUNT]; /* the same rules, compiled */
 };
 
 /* The shape that an alias stands for, or `shape` itself. */

@@ -1,6 +1,7 @@
 #include "spec/spec.h"
 
 #include "spec/check.h"
+#include "spec/program.h"
 
 #include <stdlib.h>
 
@@ -21,10 +22,14 @@ Spec *spec_parse(const char *path, Bytes text, Error *error) {
     /* A declaration that did not parse would only cause false errors in those that use it. */
     if (parser.diagnostics.count == 0)
         check_spec(&parser);
-    if (parser.diagnostics.count == 0)
-        return spec;
-    spec_free(spec);
-    return NULL;
+    if (parser.diagnostics.count > 0) {
+        spec_free(spec);
+        return NULL;
+    }
+    ARRAY_EACH (type, spec->types)
+        for (Side side = SIDE_CLIENT; side < SIDE_COUNT; side++)
+            (*type)->programs[side] = program_compile(*type, side, &spec->arena);
+    return spec;
 }
 
 void spec_free(Spec *spec) {
