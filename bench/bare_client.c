@@ -21,7 +21,9 @@ typedef struct {
 } Recording;
 
 static Recording record(const Play *play, Arena *arena) {
-    Recording recording = {.drains = play->session.judge.framing_lost};
+    Recording recording = {
+        .drains = session_is_unframed(&play->session) ||
+                  (play->session.judge.framing_lost && play->session.judge.closed[SIDE_SERVER])};
     ARRAY_PUSH(arena, &recording.rounds, (Round){0});
     ARRAY_EACH (utterance, play->transcript) {
         Round *round = &recording.rounds.items[recording.rounds.count - 1];

@@ -50,6 +50,8 @@ static Turn send_step(Session *session, const Step *step, bool is_focus, Bytes *
     judge_feed(judge, SIDE_CLIENT, *bytes);
     session->last = first_client_message(judge, first);
     session->last_is_focus = is_focus;
+    session->split = judge->messages.count > first + 1;
+    judge->framing_lost |= session->split;
     session->lane = step->lane;
     if (session->last && step->lane != 0)
         session->lanes[step->lane] = session->last->exchange;

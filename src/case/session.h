@@ -19,6 +19,7 @@ typedef struct {
 
     const Message *last; /* the last one sent, or the connection */
     bool last_is_focus;
+    bool split; /* its bytes read as more than one message */
     bool focus_reached;
     const Message *focus; /* the first of the last sending of the step under test, or NULL */
     size_t focus_first, focus_end; /* all that step's messages lie between these in the judge's */
@@ -42,9 +43,18 @@ Session session_fork(const Session *session, const Case *subject, Arena *arena);
 Turn session_next(Session *session, Bytes *bytes);
 bool session_hurries(const Session *session);
 
-/* Whether the two sides may no longer agree on where messages end, so nothing more can be sent. */
+/* Whether nothing more can be sent, because a sound server is still waiting for the last message to
+ * end, or because the bytes were several messages. After any other break of framing the
+ * conversation goes on, though the replies can no longer be trusted. */
 static inline bool session_is_unframed(const Session *session) {
-    return session->judge.framing_lost || session->judge.unfinished[SIDE_CLIENT].size > 0;
+    const Judge *judge = &session->judge;
+    if (judge->unfinished[SIDE_CLIENT].size > 0 || session->split)
+        return true;
+    if (judge->framing_lost && session->last)
+        ARRAY_EACH (breach, session->last->breaches)
+            if (breach->rule->framing && breach->rule->refuse)
+                return true;
+    return false;
 }
 
 /* Tells the judge that the client sends no more. */

@@ -74,7 +74,8 @@ static bool is_flooded(const Player *player, size_t total) {
 }
 
 static bool server_may_close(const Player *player) {
-    return player->half_closed || player->judge->exchanges.items[0].state->final;
+    return player->half_closed || player->judge->framing_lost ||
+           player->judge->exchanges.items[0].state->final;
 }
 
 /* Always returns false, since nothing more can be said. */
@@ -93,32 +94,10 @@ static bool take_setback(Player *player, Arrival arrival) {
     return end_with(player, arrival == ARRIVAL_INTERRUPTED ? ENDING_INTERRUPTED : ENDING_SILENT);
 }
 
-/* Returns false if the conversation is over. */
-static bool await_replies(Player *player) {
-    Driver *driver = player->driver;
-    Judge *judge = player->judge;
-    Nanoseconds start = clock_now();
-    for (size_t total = 0; judge->pending.count > 0;) {
-        bool optional = message_allows(judge, judge->pending.items[0], TRIGGER_SILENCE);
-        Patience patience = optional ? patience_for_silence(player) : patience_for_reply(player);
-        Arrival arrival = receive(player, patience, &total);
-        Nanoseconds waited = player->play->waited = clock_now() - start;
-        if (arrival == ARRIVAL_DATA) {
-            if (is_flooded(player, total) ||
-                (judge->pending.count > 0 && waited > reply_timeout(player)))
-                return end_with(player, ENDING_ENDLESS);
-            driver->slowest =
-                judge->pending.count == 0 && waited > driver->slowest ? waited : driver->slowest;
-            continue;
-        }
-        /* A launched server that is still busy when the time is up is not silent, but stuck. */
-        bool quiet = arrival == ARRIVAL_IDLE ||
-                     (arrival == ARRIVAL_TIMEOUT && !target_is_launched(driver->target));
-        if (!quiet || !judge_silence(judge))
-            return take_setback(player, arrival);
-    }
-    driver->round_trips++;
-    return true;
+/* A launched server that is still busy when the time is up is not silent, but stuck. */
+static bool is_quiet(const Player *player, Arrival arrival) {
+    return arrival == ARRIVAL_IDLE ||
+           (arrival == ARRIVAL_TIMEOUT && !target_is_launched(player->driver->target));
 }
 
 /* Takes whatever more the server has to say, though it owes nothing for certain. */
@@ -127,14 +106,54 @@ static bool drain(Player *player) {
     for (size_t total = 0;;) {
         Arrival arrival = receive(player, patience_for_silence(player), &total);
         player->play->waited = clock_now() - start;
-        if (arrival == ARRIVAL_IDLE ||
-            (arrival == ARRIVAL_TIMEOUT && !target_is_launched(player->driver->target)))
+        if (is_quiet(player, arrival))
             return true;
         if (arrival != ARRIVAL_DATA)
             return take_setback(player, arrival);
         if (is_flooded(player, total) || player->play->waited > reply_timeout(player))
             return end_with(player, ENDING_ENDLESS);
     }
+}
+
+static void half_close(Player *player) {
+    session_close(&player->play->session);
+    player->half_closed = !player->judge->spec->datagrams;
+    if (player->half_closed)
+        connection_half_close(&player->connection);
+}
+
+/* Always returns false. */
+static bool hang_up(Player *player) {
+    half_close(player);
+    drain(player);
+    return false;
+}
+
+/* Returns false if the conversation is over. */
+static bool await_replies(Player *player) {
+    Driver *driver = player->driver;
+    Judge *judge = player->judge;
+    Nanoseconds start = clock_now();
+    for (size_t total = 0; judge->pending.count > 0;) {
+        bool optional =
+            judge->framing_lost || message_allows(judge, judge->pending.items[0], TRIGGER_SILENCE);
+        Arrival arrival = receive(
+            player, optional ? patience_for_silence(player) : patience_for_reply(player), &total);
+        Nanoseconds waited = player->play->waited = clock_now() - start;
+        if (arrival != ARRIVAL_DATA) {
+            if (is_quiet(player, arrival) && judge_silence(judge))
+                continue;
+            return is_quiet(player, arrival) && judge->framing_lost ? hang_up(player)
+                                                                    : take_setback(player, arrival);
+        }
+        if (is_flooded(player, total) ||
+            (judge->pending.count > 0 && waited > reply_timeout(player)))
+            return end_with(player, ENDING_ENDLESS);
+        if (judge->pending.count == 0 && waited > driver->slowest)
+            driver->slowest = waited;
+    }
+    driver->round_trips++;
+    return true;
 }
 
 static bool flush(Player *player) {
@@ -145,13 +164,6 @@ static bool flush(Player *player) {
     player->play->waited = reply_timeout(player);
     /* A server may answer and close before a long message is all sent. Its answer still counts. */
     return arrival == ARRIVAL_DATA || arrival == ARRIVAL_CLOSED || take_setback(player, arrival);
-}
-
-static void half_close(Player *player) {
-    session_close(&player->play->session);
-    player->half_closed = !player->judge->spec->datagrams;
-    if (player->half_closed)
-        connection_half_close(&player->connection);
 }
 
 /* Some servers hold their last reply back for a while unless the client has finished. */
@@ -182,11 +194,8 @@ static bool take_turn(Player *player) {
         return true;
     if (!flush(player) || hurried)
         return hurried && player->play->ending == ENDING_DONE;
-    if (session_is_unframed(session)) {
-        half_close(player);
-        drain(player);
-        return false;
-    }
+    if (session_is_unframed(session))
+        return hang_up(player);
     if (has_said_goodbye(session))
         half_close(player);
     bool lingers =

@@ -128,6 +128,10 @@ static void add_acceptances(Symptoms *symptoms, const Play *play) {
     if (!focus || focus->answer != ANSWER_SUCCESS ||
         play->session.subject->steps.items[play->session.subject->focus].hurried)
         return;
+    /* With another rule broken too, the server may rightly have read the message otherwise. */
+    ARRAY_EACH (breach, focus->breaches)
+        if (!breach->rule->refuse && !breach->rule->yields_any && breach->rule->level == LEVEL_MUST)
+            return;
     const char *answer = "a probe that succeeded";
     ARRAY_EACH (message, play->session.judge.messages)
         if ((*message)->request == focus)

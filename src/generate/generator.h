@@ -34,6 +34,7 @@ typedef struct {
     Ladder ladder;
     bool breaks;      /* the rule that it aims at */
     size_t others;    /* rules that it takes down too; SIZE_MAX if it was not tried */
+    bool dominated;   /* a larger size of it is just as pure */
     bool nearly_pure; /* those others are all discouraged forms */
     uint64_t reading, hash;
     size_t attempts;
@@ -106,3 +107,9 @@ void generator_refine(Generator *generator, SiteWork *site);
 
 /* order.c */
 void generator_find_order_sites(Generator *generator);
+
+/* schedule.c: fills the suite's entries. */
+void generator_schedule(Generator *generator);
+
+/* suite.c: whether the options ask for `rule`, or for the controls if it is NULL. */
+bool suite_selects(const SuiteOptions *options, const Rule *rule);

@@ -11,10 +11,6 @@ static const size_t rungs[][5] = {
 };
 enum { HIGHEST_SOUGHT_LIMIT = 4096 };
 
-static bool is_pure(const Candidate *candidate) {
-    return candidate->breaks && candidate->others == 0;
-}
-
 /* Tries to make each other broken rule hold again. Returns true if the candidate improved. */
 static bool repair_once(Generator *generator, SiteWork *site, Candidate *candidate,
                         size_t *budget) {
@@ -43,6 +39,7 @@ static bool repair_once(Generator *generator, SiteWork *site, Candidate *candida
             candidate->way = way_kept(way, &generator->suite->arena);
             candidate->others = others;
             candidate->hash = repaired.hash;
+            candidate->nearly_pure = others == 0;
             site->has_pure |= others == 0;
             return true;
         }
@@ -116,7 +113,7 @@ static Trial try_raised(Generator *generator, const SiteWork *site, const Candid
 static bool stays_pure(Generator *generator, const SiteWork *site, const Candidate *candidate,
                        size_t steps) {
     Trial trial = try_raised(generator, site, candidate, steps);
-    return trial.sent && !trial.unknown && trial.broken_count == 1 &&
+    return trial.sent && !trial.unknown && trial.broken_count == candidate->others + 1 &&
            bitset_has(&trial.broken, site->site.rule->index);
 }
 
@@ -149,16 +146,20 @@ static void add_rung(Generator *generator, SiteWork *site, const Candidate *cand
     }
     Arena *arena = &generator->suite->arena;
     Candidate rung = raised(candidate, steps, arena);
-    rung.others = pure ? 0 : SIZE_MAX;
-    rung.way.name = arena_printf(arena, "%s, then on to %zu", candidate->way.name,
-                                 candidate->ladder.measure + steps * candidate->ladder.unit);
+    rung.others = pure ? candidate->others : SIZE_MAX;
+    rung.nearly_pure = pure;
+    rung.dominated = false;
+    rung.ladder.measure += steps * rung.ladder.unit;
+    rung.way.name =
+        arena_printf(arena, "%s, then on to %zu", candidate->way.name, rung.ladder.measure);
     ARRAY_PUSH(&generator->work, &site->candidates,
                arena_clone(&generator->work, &rung, sizeof rung));
 }
 
-static void climb(Generator *generator, SiteWork *site, const Candidate *candidate) {
+static void climb(Generator *generator, SiteWork *site, Candidate *candidate) {
     Ladder ladder = candidate->ladder;
-    size_t largest = is_pure(candidate) ? largest_pure_steps(generator, site, candidate) : 0;
+    size_t largest = candidate->nearly_pure ? largest_pure_steps(generator, site, candidate) : 0;
+    candidate->dominated = largest > 0 && ladder.kind != LADDER_RUN;
     if (largest > 0)
         add_rung(generator, site, candidate, largest, true);
     for (const size_t *rung = rungs[ladder.kind]; *rung > 0; rung++) {

@@ -1,28 +1,9 @@
-/* Builds the suite, and puts its cases in order of value. */
+/* Builds the suite, stage by stage. */
 #include "generate/generator.h"
 
 #include <fnmatch.h>
 
-/* Further contexts for a site that exists only inside a discouraged form. Few servers take such a
- * form at all, and the obsolete commands of a protocol would otherwise fill a third of the suite.
- */
-enum { CONTEXTS_IF_DISCOURAGED = 2 };
-
-/* A site, ready to be scheduled. */
-typedef struct {
-    const Site *site;
-    ARRAY(const Candidate *) ways; /* the purest first */
-    const Way **kept;              /* the same, where they outlive the generator */
-    ARRAY(const Spot *) spots;     /* the further contexts where its rule can be broken */
-} Row;
-
-typedef struct {
-    Generator *generator;
-    ARRAY(Row) rows;
-    HashSet scheduled;
-} Scheduler;
-
-static bool is_selected(const SuiteOptions *options, const Rule *rule) {
+bool suite_selects(const SuiteOptions *options, const Rule *rule) {
     bool selected = options->rule_count == 0;
     for (size_t i = 0; rule && i < options->rule_count; i++)
         selected |= fnmatch(options->rules[i], rule->id, FNM_CASEFOLD) == 0;
@@ -34,7 +15,7 @@ static bool check_globs(const Spec *spec, const SuiteOptions *options, Error *er
         SuiteOptions one = {.rules = &options->rules[i], .rule_count = 1};
         bool found = false;
         ARRAY_EACH (rule, spec->rules)
-            found |= (*rule)->side == SIDE_CLIENT && is_selected(&one, *rule);
+            found |= (*rule)->side == SIDE_CLIENT && suite_selects(&one, *rule);
         if (!found)
             return error_set(
                 error, ERROR_INPUT,
@@ -42,146 +23,6 @@ static bool check_globs(const Spec *spec, const SuiteOptions *options, Error *er
                 options->rules[i]);
     }
     return true;
-}
-
-static bool spot_suits(const Spot *spot, const Site *site) {
-    bool same_form = spot->transition && site->transition &&
-                     spot->transition->examples.items == site->transition->examples.items;
-    return site->kind == SITE_IN_MESSAGE ? same_form : spot->first_of_context && !same_form;
-}
-
-static void find_further_spots(Generator *generator, Row *row) {
-    const Candidate *witness = row->ways.items[0];
-    if (!row->site->rule || !witness->breaks)
-        return;
-    ARRAY_EACH (spot, generator->spots) {
-        if (*spot == witness->spot || !spot_suits(*spot, row->site))
-            continue;
-        Trial trial = generator_try_briefly(generator, *spot, row->site, &witness->way);
-        if (bitset_has(&trial.broken, row->site->rule->index))
-            ARRAY_PUSH(&generator->work, &row->spots, *spot);
-    }
-}
-
-static uint64_t rotation_of(const Site *site, uint64_t seed) {
-    return string_hash(site->name, string_hash(site->rule->id, seed));
-}
-
-static void thin_out(Generator *generator, Row *row) {
-    size_t count = row->spots.count;
-    if (count <= CONTEXTS_IF_DISCOURAGED || generator->suite->options.exhaustive)
-        return;
-    size_t start = rotation_of(row->site, generator->suite->options.seed) % count;
-    const Spot *kept[CONTEXTS_IF_DISCOURAGED];
-    for (size_t i = 0; i < COUNT_OF(kept); i++)
-        kept[i] = row->spots.items[(start + i * count / COUNT_OF(kept)) % count];
-    memcpy(row->spots.items, kept, sizeof kept);
-    row->spots.count = COUNT_OF(kept);
-}
-
-static void add_row(Scheduler *scheduler, const SiteWork *work) {
-    Generator *generator = scheduler->generator;
-    Arena *arena = &generator->suite->arena;
-    Row row = {.site = arena_clone(arena, &work->site, sizeof work->site)};
-    const Candidate *best = NULL;
-    ARRAY_EACH (candidate, work->candidates)
-        if (!best ||
-            ((*candidate)->breaks && (!best->breaks || (*candidate)->others < best->others)))
-            best = *candidate;
-    if (!best || !is_selected(&generator->suite->options, work->site.rule))
-        return;
-    ARRAY_PUSH(&generator->work, &row.ways, best);
-    ARRAY_EACH (candidate, work->candidates)
-        if (*candidate != best)
-            ARRAY_PUSH(&generator->work, &row.ways, *candidate);
-    row.kept = ARENA_NEW_MANY(&generator->work, const Way *, row.ways.count);
-    for (size_t i = 0; i < row.ways.count; i++)
-        row.kept[i] = arena_clone(arena, &row.ways.items[i]->way, sizeof(Way));
-    find_further_spots(generator, &row);
-    if (!work->is_plain)
-        thin_out(generator, &row);
-    generator->suite->site_count += work->site.rule != NULL;
-    generator->suite->way_count += work->site.rule ? row.ways.count : 0;
-    ARRAY_PUSH(&generator->work, &scheduler->rows, row);
-}
-
-/* Different rules can lead to the same bytes, which are then sent once. */
-static void schedule(Scheduler *scheduler, const Row *row, size_t way, const Spot *spot) {
-    Generator *generator = scheduler->generator;
-    const Candidate *candidate = row->ways.items[way];
-    spot = spot ? spot : candidate->spot;
-    uint64_t key = number_hash(spot->mark.sequence << 20 | spot->mark.position, candidate->hash);
-    key =
-        number_hash(candidate->way.times << 3 | row->site->kind << 1 | candidate->way.hurried, key);
-    if (hashset_add(&scheduler->scheduled, key, &generator->work))
-        ARRAY_PUSH(&generator->suite->arena, &generator->suite->entries,
-                   (Entry){row->site, row->kept[way], spot->mark});
-}
-
-static void schedule_one_for_each_rule(Scheduler *scheduler) {
-    ARRAY_EACH (rule, scheduler->generator->spec->rules) {
-        const Row *best = NULL;
-        ARRAY_EACH (row, scheduler->rows)
-            if (row->site->rule == *rule && row->ways.items[0]->breaks &&
-                (!best || row->ways.items[0]->others < best->ways.items[0]->others))
-                best = row;
-        if (best)
-            schedule(scheduler, best, 0, NULL);
-    }
-}
-
-/* Every site's first way, then every site's second, and so on. Ambiguous ways come last, and only
- * if no other way has sent the same bytes. */
-static void schedule_each_way(Scheduler *scheduler, bool ambiguous) {
-    for (size_t way = 0, left = 1; left > 0; way++) {
-        left = 0;
-        ARRAY_EACH (row, scheduler->rows) {
-            if (way < row->ways.count &&
-                ambiguous == (row->site->rule && !row->ways.items[way]->breaks))
-                schedule(scheduler, row, way, NULL);
-            left += way + 1 < row->ways.count;
-        }
-    }
-}
-
-/* Strides through the ways, so that few contexts still get some of each kind, small and large. */
-static size_t way_in_rotation(const Row *row, size_t context, uint64_t seed) {
-    size_t count = row->ways.count;
-    size_t start = rotation_of(row->site, seed + 1) % count;
-    size_t way = (start + context * size_max(count, row->spots.count) / row->spots.count) % count;
-    return row->ways.items[way]->breaks ? way : 0;
-}
-
-static void schedule_each_context(Scheduler *scheduler) {
-    const SuiteOptions *options = &scheduler->generator->suite->options;
-    for (size_t context = 0, left = 1; left > 0; context++) {
-        left = 0;
-        ARRAY_EACH (row, scheduler->rows) {
-            if (context < row->spots.count)
-                schedule(scheduler, row, way_in_rotation(row, context, options->seed),
-                         row->spots.items[context]);
-            left += context + 1 < row->spots.count;
-        }
-    }
-    ARRAY_EACH (row, scheduler->rows)
-        for (size_t way = 0; options->exhaustive && way < row->ways.count; way++)
-            ARRAY_EACH (spot, row->spots)
-                schedule(scheduler, row, way, *spot);
-}
-
-static void schedule_all(Generator *generator) {
-    static const Site whole = {.name = "the whole conversation"};
-    static const Way plain = {.name = "valid", .times = 1};
-    Suite *suite = generator->suite;
-    Scheduler scheduler = {.generator = generator};
-    ARRAY_EACH (site, generator->sites)
-        add_row(&scheduler, *site);
-    Mark last = {0, suite->plan.sequences.items[0].moves.count - 1};
-    ARRAY_PUSH(&suite->arena, &suite->entries, (Entry){&whole, &plain, last});
-    schedule_one_for_each_rule(&scheduler);
-    schedule_each_way(&scheduler, false);
-    schedule_each_way(&scheduler, true);
-    schedule_each_context(&scheduler);
 }
 
 /* Two ways can come to the same steps, as every valid control of a first example does. */
@@ -210,7 +51,7 @@ static void generate(Generator *generator) {
     generator_find_order_sites(generator);
     ARRAY_EACH (site, generator->sites)
         generator_refine(generator, *site);
-    schedule_all(generator);
+    generator_schedule(generator);
     drop_repeats(generator);
 }
 

@@ -1,0 +1,216 @@
+/* Puts the sites' ways and contexts in order of value. */
+#include "generate/generator.h"
+
+/* Few servers take a discouraged form at all, and the obsolete commands of a protocol would
+ * otherwise fill a third of the suite. So a site that exists only inside one gets this many further
+ * contexts, and this many ways besides its sizes. */
+enum { CONTEXTS_IF_DISCOURAGED = 2, WAYS_IF_DISCOURAGED = 6 };
+
+/* A site with no more pure ways than this gets them all once in each further state. */
+enum { FEW_WAYS = 4 };
+
+/* Larger sizes are stopped where the server reads its input, which is the same in every context. */
+enum { LARGEST_OVERSIZE = 8192 };
+
+typedef ARRAY(const Candidate *) Candidates;
+
+/* A site, ready to be scheduled. */
+typedef struct {
+    const Site *site;
+    bool thinned;
+    uint64_t rotation; /* where it starts among the ways and contexts that it takes in turn */
+    Candidates ways;   /* the purest first */
+    /* For the further contexts. A fault that needs a certain state lies behind the server's
+     * ordinary checks, so the pure ways go there, and beside them one size that is far too large.
+     */
+    Candidates pure, oversized;
+    ARRAY(const Spot *) spots; /* the further contexts where its rule can be broken */
+} Row;
+
+typedef struct {
+    Generator *generator;
+    ARRAY(Row) rows;
+    HashSet scheduled;
+    HashSet kept; /* each candidate's way, where it outlives the generator */
+} Scheduler;
+
+static bool spot_suits(const Spot *spot, const Site *site) {
+    bool same_form = spot->transition && site->transition &&
+                     spot->transition->examples.items == site->transition->examples.items;
+    return site->kind == SITE_IN_MESSAGE ? same_form : spot->first_of_context && !same_form;
+}
+
+static void find_further_spots(Generator *generator, Row *row, size_t most) {
+    const Candidate *witness = row->ways.items[0];
+    ARRAY(const Spot *) suitable = {0};
+    ARRAY_EACH (spot, generator->spots)
+        if (*spot != witness->spot && spot_suits(*spot, row->site))
+            ARRAY_PUSH(&generator->scratch, &suitable, *spot);
+    size_t start = most < suitable.count ? row->rotation : 0;
+    for (size_t i = 0; i < suitable.count && row->spots.count < most; i++) {
+        const Spot *spot = suitable.items[(start + i) % suitable.count];
+        Trial trial = generator_try_briefly(generator, spot, row->site, &witness->way);
+        if (bitset_has(&trial.broken, row->site->rule->index))
+            ARRAY_PUSH(&generator->work, &row->spots, spot);
+    }
+}
+
+static const Candidate *purest_of(const SiteWork *work) {
+    const Candidate *best = NULL;
+    ARRAY_EACH (candidate, work->candidates)
+        if (!best ||
+            ((*candidate)->breaks && (!best->breaks || (*candidate)->others < best->others)))
+            best = *candidate;
+    return best;
+}
+
+static void add_way(Generator *generator, Row *row, const Candidate *candidate) {
+    bool oversized = candidate->others == SIZE_MAX;
+    ARRAY_PUSH(&generator->work, &row->ways, candidate);
+    if (candidate->nearly_pure && !candidate->dominated)
+        ARRAY_PUSH(&generator->work, &row->pure, candidate);
+    else if (oversized && candidate->ladder.kind == LADDER_SIZE &&
+             candidate->ladder.measure < LARGEST_OVERSIZE)
+        ARRAY_PUSH(&generator->work, &row->oversized, candidate);
+}
+
+static void choose_ways(Generator *generator, Row *row, const SiteWork *work) {
+    const Candidate *best = purest_of(work);
+    size_t count = work->candidates.count;
+    size_t stride = row->thinned ? (count + WAYS_IF_DISCOURAGED - 1) / WAYS_IF_DISCOURAGED : 1;
+    add_way(generator, row, best);
+    for (size_t i = 0; i < count; i++) {
+        const Candidate *candidate = work->candidates.items[i];
+        if (candidate != best && (candidate->ladder.unit > 0 || (row->rotation + i) % stride == 0))
+            add_way(generator, row, candidate);
+    }
+    if (row->pure.count == 0)
+        ARRAY_PUSH(&generator->work, &row->pure, best);
+}
+
+static void add_row(Scheduler *scheduler, const SiteWork *work) {
+    Generator *generator = scheduler->generator;
+    Suite *suite = generator->suite;
+    const Rule *rule = work->site.rule;
+    if (work->candidates.count == 0 || !suite_selects(&suite->options, rule))
+        return;
+    Row row = {.thinned = rule && !work->is_plain && !suite->options.exhaustive,
+               .site = arena_clone(&suite->arena, &work->site, sizeof work->site),
+               .rotation = string_hash(work->site.name,
+                                       string_hash(rule ? rule->id : "", suite->options.seed)) >>
+                           32};
+    choose_ways(generator, &row, work);
+    arena_reset(&generator->scratch);
+    if (rule && row.ways.items[0]->breaks)
+        find_further_spots(generator, &row, row.thinned ? CONTEXTS_IF_DISCOURAGED : SIZE_MAX);
+    suite->site_count += rule != NULL;
+    suite->way_count += rule ? row.ways.count : 0;
+    ARRAY_PUSH(&generator->work, &scheduler->rows, row);
+}
+
+/* Different rules can lead to the same bytes, which are then sent once. */
+static void schedule(Scheduler *scheduler, const Row *row, const Candidate *candidate,
+                     const Spot *spot) {
+    Generator *generator = scheduler->generator;
+    Suite *suite = generator->suite;
+    spot = spot ? spot : candidate->spot;
+    uint64_t key = number_hash(spot->mark.sequence << 20 | spot->mark.position, candidate->hash);
+    key =
+        number_hash(candidate->way.times << 3 | row->site->kind << 1 | candidate->way.hurried, key);
+    if (!hashset_add(&scheduler->scheduled, key, &generator->work))
+        return;
+    HashSlot *kept =
+        hashset_slot(&scheduler->kept, number_hash((uintptr_t)candidate, 0), &generator->work);
+    if (!kept->value)
+        kept->value = arena_clone(&suite->arena, &candidate->way, sizeof candidate->way);
+    ARRAY_PUSH(&suite->arena, &suite->entries, (Entry){row->site, kept->value, spot->mark});
+}
+
+static void schedule_one_for_each_rule(Scheduler *scheduler) {
+    ARRAY_EACH (rule, scheduler->generator->spec->rules) {
+        const Row *best = NULL;
+        ARRAY_EACH (row, scheduler->rows)
+            if (row->site->rule == *rule && row->ways.items[0]->breaks &&
+                (!best || row->ways.items[0]->others < best->ways.items[0]->others))
+                best = row;
+        if (best)
+            schedule(scheduler, best, best->ways.items[0], NULL);
+    }
+}
+
+/* Every site's first way, then every site's second, and so on. Ambiguous ways come last, and only
+ * if no other way has sent the same bytes. */
+static void schedule_each_way(Scheduler *scheduler, bool ambiguous) {
+    for (size_t way = 0, left = 1; left > 0; way++) {
+        left = 0;
+        ARRAY_EACH (row, scheduler->rows) {
+            if (way < row->ways.count &&
+                ambiguous == (row->site->rule && !row->ways.items[way]->breaks))
+                schedule(scheduler, row, row->ways.items[way], NULL);
+            left += way + 1 < row->ways.count;
+        }
+    }
+}
+
+/* Strides through the ways, so that a few contexts still get some of each kind. */
+static const Candidate *in_rotation(const Row *row, const Candidates *ways, size_t context) {
+    size_t stride = size_max(ways->count / row->spots.count, 1);
+    return ways->items[(row->rotation + context * stride) % ways->count];
+}
+
+static bool is_first_of_state(const Row *row, size_t context) {
+    const State *state = row->spots.items[context]->state;
+    for (size_t i = 0; i < context; i++)
+        if (row->spots.items[i]->state == state)
+            return false;
+    return state != row->ways.items[0]->spot->state;
+}
+
+static void schedule_context(Scheduler *scheduler, const Row *row, size_t context, bool extras) {
+    const Spot *spot = row->spots.items[context];
+    if (!extras)
+        schedule(scheduler, row, in_rotation(row, &row->pure, context), spot);
+    if (!extras || row->thinned)
+        return;
+    if (row->oversized.count > 0)
+        schedule(scheduler, row, in_rotation(row, &row->oversized, context), spot);
+    if (row->pure.count <= FEW_WAYS && is_first_of_state(row, context))
+        ARRAY_EACH (way, row->pure)
+            schedule(scheduler, row, *way, spot);
+}
+
+static void schedule_each_context(Scheduler *scheduler, bool extras) {
+    for (size_t context = 0, left = 1; left > 0; context++) {
+        left = 0;
+        ARRAY_EACH (row, scheduler->rows) {
+            if (context < row->spots.count)
+                schedule_context(scheduler, row, context, extras);
+            left += context + 1 < row->spots.count;
+        }
+    }
+}
+
+static void schedule_everything(Scheduler *scheduler) {
+    ARRAY_EACH (row, scheduler->rows)
+        ARRAY_EACH (way, row->ways)
+            ARRAY_EACH (spot, row->spots)
+                schedule(scheduler, row, *way, *spot);
+}
+
+void generator_schedule(Generator *generator) {
+    static const Site whole = {.name = "the whole conversation"};
+    static const Way plain = {.name = "valid", .times = 1};
+    Suite *suite = generator->suite;
+    Scheduler scheduler = {.generator = generator};
+    ARRAY_EACH (site, generator->sites)
+        add_row(&scheduler, *site);
+    Mark last = {0, suite->plan.sequences.items[0].moves.count - 1};
+    ARRAY_PUSH(&suite->arena, &suite->entries, (Entry){&whole, &plain, last});
+    schedule_one_for_each_rule(&scheduler);
+    schedule_each_way(&scheduler, false);
+    schedule_each_way(&scheduler, true);
+    schedule_each_context(&scheduler, false);
+    schedule_each_context(&scheduler, true);
+    if (suite->options.exhaustive)
+        schedule_everything(&scheduler);
+}
