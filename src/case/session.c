@@ -2,6 +2,7 @@
 
 #include "case/route.h"
 #include "message/compose.h"
+#include "message/write.h"
 
 /* Enough to get back on course after any refusal, and an end to a server that leads in circles. */
 enum { MOST_DETOURS = 32 };
@@ -28,7 +29,10 @@ bool session_hurries(const Session *session) {
 }
 
 Scope session_scope(Session *session, const Step *step) {
-    return judge_scope(&session->judge, step->transition->opens ? 0 : session->lanes[step->lane]);
+    Judge *judge = &session->judge;
+    return judge_scope(judge, step->transition->opens
+                                  ? judge_vacant_exchange(judge, &session->fresh)
+                                  : session->lanes[step->lane]);
 }
 
 static const Message *first_client_message(const Judge *judge, size_t from) {
@@ -38,13 +42,29 @@ static const Message *first_client_message(const Judge *judge, size_t from) {
     return NULL;
 }
 
-static Turn send_step(Session *session, const Step *step, bool is_focus, Bytes *bytes) {
+/* The receiver takes its keys from the exchange that the message names, which an edit may change.
+ */
+static bool compose_step(Session *session, const Step *step, Bytes *bytes) {
     Judge *judge = &session->judge;
     Scope scope = session_scope(session, step);
     Recipe recipe = {step->transition->examples.items[step->example], step->transition->message,
                      SIDE_CLIENT, step->edits};
     Env env = {.scope = &scope, .arena = judge->arena, .fresh = &session->fresh};
-    if (!message_compose_bytes(&recipe, &env, bytes))
+    if (!judge->spec->exchange_key)
+        return message_compose_bytes(&recipe, &env, bytes);
+    Draft draft;
+    if (!message_draft(&recipe, &env, &draft))
+        return false;
+    message_write(draft.root, &scope, judge->arena);
+    scope = judge_scope(judge, judge_exchange_of(judge, draft.root, &session->fresh));
+    bool made = message_finish(&draft, &scope, judge->arena);
+    *bytes = draft.root->bytes;
+    return made;
+}
+
+static Turn send_step(Session *session, const Step *step, bool is_focus, Bytes *bytes) {
+    Judge *judge = &session->judge;
+    if (!compose_step(session, step, bytes))
         return TURN_UNBUILDABLE;
     size_t first = judge->messages.count;
     judge_feed(judge, SIDE_CLIENT, *bytes);
@@ -53,7 +73,7 @@ static Turn send_step(Session *session, const Step *step, bool is_focus, Bytes *
     session->split = judge->messages.count > first + 1;
     judge->framing_lost |= session->split;
     session->lane = step->lane;
-    if (session->last && step->lane != 0)
+    if (session->last && step->lane != 0 && step->transition->opens)
         session->lanes[step->lane] = session->last->exchange;
     if (is_focus) {
         session->focus_first = session->focus_reached ? session->focus_first : first;
@@ -107,10 +127,9 @@ static Turn send_sequel(Session *session, Bytes *bytes) {
     const Case *subject = session->subject;
     const Message *last = session->last;
     if (session->judge.probed)
-        return send_detour(session, session->judge.probed->transition->probe, session->lane, bytes);
-    bool probe_answered = session->focus && session->focus->transition &&
-                          session->focus->transition->probe && session->detours == 1 &&
-                          session->next == subject->focus + 1;
+        return send_detour(session, session->judge.probed->model->probe, session->lane, bytes);
+    bool probe_answered = session->focus && session->focus->model && session->focus->model->probe &&
+                          session->detours == 1 && session->next == subject->focus + 1;
     if (last && !session->last_is_focus && !probe_answered && last->answer != ANSWER_SUCCESS) {
         if (session->ending)
             return TURN_DONE;

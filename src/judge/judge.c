@@ -7,17 +7,6 @@ static size_t variables_size(const Judge *judge) {
     return judge->spec->variables.count * sizeof(Value);
 }
 
-static void initialise(Judge *judge, const Exchange *exchange, bool own_only, Random *fresh) {
-    Scope scope = machine_scope(judge, exchange, judge->shared);
-    Env env = {.scope = &scope, .arena = judge->arena, .fresh = fresh};
-    for (size_t i = 0; i < judge->spec->variables.count; i++) {
-        const Variable *variable = &judge->spec->variables.items[i];
-        if (variable->kind == VARIABLE_OF_EXCHANGE ||
-            (variable->kind == VARIABLE_SHARED && !own_only))
-            *scope_variable(&scope, i) = eval_value(variable->initial, &env);
-    }
-}
-
 void judge_start(Judge *judge, const Settings *settings, Random *fresh, Arena *arena) {
     const Spec *spec = settings->spec;
     *judge = (Judge){.spec = spec, .arena = arena};
@@ -25,7 +14,7 @@ void judge_start(Judge *judge, const Settings *settings, Random *fresh, Arena *a
     Exchange first = {.state = spec->states.items[0],
                       .own = arena_zeroed(arena, variables_size(judge))};
     ARRAY_PUSH(arena, &judge->exchanges, first);
-    initialise(judge, &first, false, fresh);
+    exchange_initialise(judge, &first, false, fresh);
     if (!spec->greeting)
         return;
     Message *connection = ARENA_NEW(arena, Message);
@@ -58,23 +47,6 @@ static const Types *candidates_of(const Judge *judge, Side side, const State *st
 static Value key_of(const Judge *judge, const Expr *key, const Node *root) {
     Scope scope = judge_reply_scope(judge, 0, NULL);
     return eval_value(key, &(Env){.scope = &scope, .arena = judge->arena, .message = root});
-}
-
-/* The first key names the conversation's own exchange. Each new one starts a copy of that. */
-static size_t exchange_of(Judge *judge, Value key) {
-    if (!value_is_there(key))
-        return 0;
-    if (!value_is_there(judge->exchanges.items[0].key))
-        judge->exchanges.items[0].key = key;
-    for (size_t i = 0; i < judge->exchanges.count; i++)
-        if (eval_equal(key, judge->exchanges.items[i].key) == TRUTH_TRUE)
-            return i;
-    Exchange exchange = judge->exchanges.items[0];
-    exchange.key = key;
-    exchange.own = arena_zeroed(judge->arena, variables_size(judge));
-    initialise(judge, &exchange, true, NULL);
-    ARRAY_PUSH(judge->arena, &judge->exchanges, exchange);
-    return judge->exchanges.count - 1;
 }
 
 /* The position of the pending message that a server message would answer, or the count of them. */
@@ -153,7 +125,7 @@ static size_t take_message(Judge *judge, Side side, Bytes bytes, Extent extent) 
         if (!header)
             return SIZE_MAX;
         if (spec->exchange_key)
-            exchange = exchange_of(judge, key_of(judge, spec->exchange_key, header));
+            exchange = judge_exchange_of(judge, header, NULL);
     }
     size_t position = side == SIDE_SERVER ? find_request(judge, exchange, header) : 0;
     const Message *request =

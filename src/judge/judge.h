@@ -25,6 +25,7 @@ typedef struct {
     Value key;
     const State *state;
     Value *own;
+    bool begun;    /* a message has succeeded in it */
     bool in_doubt; /* the server did what the spec has no transition for */
 } Exchange;
 
@@ -45,6 +46,7 @@ typedef struct {
     Messages pending; /* oldest first */
     size_t received;
     Message *probed; /* a silent message whose answer the next one's will tell */
+    Value *replaced; /* what each of its assignments replaced */
     Unfinished unfinished[SIDE_COUNT];
     bool closed[SIDE_COUNT];
 
@@ -79,6 +81,12 @@ bool judge_silence(Judge *judge);
 
 /* Answers the oldest pending message with no reply to read. */
 void judge_assume(Judge *judge, Answer answer);
+
+/* The exchange that a message's key names, which is started if it is new. */
+size_t judge_exchange_of(Judge *judge, const Node *header, Random *fresh);
+
+/* The exchange that the next new key will name. */
+size_t judge_vacant_exchange(Judge *judge, Random *fresh);
 
 /* What the client's next message in `exchange` is judged over: pending ones count as successes. */
 Scope judge_scope(Judge *judge, size_t exchange);

@@ -53,6 +53,7 @@ static void succeed(const Judge *judge, Exchange *exchange, Value *shared,
         if (reply || !(assignment->value->uses & USES_MESSAGE))
             *scope_variable(&scope, assignment->variable) = eval_value(assignment->value, &env);
     exchange->state = transition_target(transition, exchange->state);
+    exchange->begun |= transition->cause != ON_CONNECT;
 }
 
 static void look_ahead(Judge *judge, size_t exchange) {
@@ -82,21 +83,35 @@ Scope judge_scope(Judge *judge, size_t exchange) {
     return machine_scope(judge, &judge->ahead, judge->ahead_shared);
 }
 
+/* The probe is made as if the silent message had succeeded, so its failure takes that back. */
 static void resolve_probe(Judge *judge, Answer answer) {
     Message *probed = judge->probed;
+    Exchange *exchange = &judge->exchanges.items[probed->exchange];
     judge->probed = NULL;
     probed->answer = answer;
-    if (answer != ANSWER_SUCCESS)
-        judge->exchanges.items[probed->exchange].state = probed->state;
+    if (answer == ANSWER_SUCCESS) {
+        exchange->in_doubt |= !probed->transition;
+        return;
+    }
+    Scope scope = machine_scope(judge, exchange, judge->shared);
+    for (size_t i = 0; i < probed->model->assignments.count; i++)
+        *scope_variable(&scope, probed->model->assignments.items[i].variable) = judge->replaced[i];
+    const State *otherwise = probed->transition ? probed->transition->otherwise : NULL;
+    exchange->state = otherwise ? otherwise : probed->state;
+}
+
+/* A message may have been sent ahead of a reply that turned out otherwise than assumed. */
+static void place_again(const Judge *judge, Message *message) {
+    const Exchange *exchange = &judge->exchanges.items[message->exchange];
+    if (message->root && message->state != exchange->state) {
+        Scope scope = machine_scope(judge, exchange, judge->shared);
+        place(judge, message, &scope);
+    }
 }
 
 static void conclude(Judge *judge, Message *message, Outcome outcome, const Node *reply) {
     Exchange *exchange = &judge->exchanges.items[message->exchange];
-    if (message->root && message->state != exchange->state) {
-        /* It was sent ahead of a reply that turned out otherwise than assumed. */
-        Scope scope = machine_scope(judge, exchange, judge->shared);
-        place(judge, message, &scope);
-    }
+    place_again(judge, message);
     const Transition *transition = message->transition;
     message->answer = outcome.answer;
     if (outcome.answer == ANSWER_SUCCESS && message->model)
@@ -111,16 +126,36 @@ static void conclude(Judge *judge, Message *message, Outcome outcome, const Node
         resolve_probe(judge, outcome.answer);
 }
 
+/* Out of order, a probe tells nothing if it would have succeeded without the message. */
+static bool probe_can_tell(const Message *message) {
+    const Transition *probe = message->model ? message->model->probe : NULL;
+    return probe && (message->transition ||
+                     state_find_transition(message->state, bytes_of(probe->name)) != probe);
+}
+
+static void await_probe(Judge *judge, Message *message) {
+    Exchange *exchange = &judge->exchanges.items[message->exchange];
+    const Transition *model = message->model;
+    Scope scope = machine_scope(judge, exchange, judge->shared);
+    judge->replaced = ARENA_NEW_MANY(judge->arena, Value, model->assignments.count);
+    for (size_t i = 0; i < model->assignments.count; i++)
+        judge->replaced[i] = *scope_variable(&scope, model->assignments.items[i].variable);
+    succeed(judge, exchange, judge->shared, model, message->root, NULL);
+    judge->probed = message;
+}
+
 /* A message that is owed nothing succeeds if it is sound. Otherwise only a probe can tell. */
 static void conclude_silent(Judge *judge, Message *message) {
+    /* Being silent too, this one says nothing about an earlier message that awaits its probe. */
+    if (judge->probed)
+        judge->exchanges.items[judge->probed->exchange].in_doubt = true;
+    judge->probed = NULL;
+    place_again(judge, message);
     bool sound = message->transition && !breaches_are_grave(&message->breaches);
-    bool probed = !sound && message->transition && message->transition->probe;
-    conclude(judge, message, (Outcome){.answer = sound || probed ? ANSWER_SUCCESS : ANSWER_NONE},
-             NULL);
-    if (probed) {
-        message->answer = ANSWER_NONE;
-        judge->probed = message;
-    }
+    if (!sound && probe_can_tell(message))
+        await_probe(judge, message);
+    else
+        conclude(judge, message, (Outcome){.answer = sound ? ANSWER_SUCCESS : ANSWER_NONE}, NULL);
 }
 
 static void remove_pending(Judge *judge, size_t position) {

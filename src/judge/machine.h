@@ -5,6 +5,9 @@
 
 Scope machine_scope(const Judge *judge, const Exchange *exchange, Value *shared);
 
+/* Gives the exchange's variables their first values, and unless `own_only` the shared ones too. */
+void exchange_initialise(Judge *judge, const Exchange *exchange, bool own_only, Random *fresh);
+
 /* The transition of `scope`'s state that `root` takes, or NULL. */
 const Transition *machine_find(const Judge *judge, const Scope *scope, Cause cause,
                                const Node *root);

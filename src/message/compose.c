@@ -67,23 +67,35 @@ static Node *fill(const Recipe *recipe, Env *env) {
     return NULL;
 }
 
-Node *message_compose(const Recipe *recipe, const Env *env) {
-    Deriver deriver = {recipe, ARENA_NEW_MANY(env->arena, Node *, recipe->edits.count), *env, true};
-    Node *root = fill(recipe, &deriver.env);
-    if (!root)
-        return NULL;
-    deriver.env.message = root;
-    for (size_t i = 0; i < recipe->edits.count; i++)
-        if (!edit_apply(&recipe->edits.items[i], root, &deriver.env, &deriver.edited[i]))
-            return NULL;
+bool message_draft(const Recipe *recipe, const Env *env, Draft *draft) {
+    Env inner = *env;
+    *draft = (Draft){recipe, fill(recipe, &inner),
+                     ARENA_NEW_MANY(env->arena, Node *, recipe->edits.count)};
+    inner.message = draft->root;
+    for (size_t i = 0; draft->root && i < recipe->edits.count; i++)
+        if (!edit_apply(&recipe->edits.items[i], draft->root, &inner, &draft->edited[i]))
+            return false;
+    return draft->root != NULL;
+}
+
+bool message_finish(const Draft *draft, const Scope *scope, Arena *arena) {
+    Env env = {.scope = scope, .arena = arena, .message = draft->root};
+    Deriver deriver = {draft->recipe, draft->edited, env, true};
     for (size_t pass = 0; deriver.changed; pass++) {
-        if (message_write(root, env->scope, env->arena).size > MAX_MESSAGE_SIZE)
-            return NULL;
+        if (message_write(draft->root, scope, arena).size > MAX_MESSAGE_SIZE)
+            return false;
         deriver.changed = false;
-        if (pass < MOST_PASSES && env->scope->spec->has_derived[recipe->side])
-            derive(&deriver, root);
+        if (pass < MOST_PASSES && scope->spec->has_derived[draft->recipe->side])
+            derive(&deriver, draft->root);
     }
-    return root;
+    return true;
+}
+
+Node *message_compose(const Recipe *recipe, const Env *env) {
+    Draft draft;
+    bool made =
+        message_draft(recipe, env, &draft) && message_finish(&draft, env->scope, env->arena);
+    return made ? draft.root : NULL;
 }
 
 bool message_compose_bytes(const Recipe *recipe, const Env *env, Bytes *bytes) {

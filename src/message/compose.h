@@ -15,5 +15,16 @@ typedef struct {
  * `bytes`. */
 Node *message_compose(const Recipe *recipe, const Env *env);
 
-/* The same, for a caller that needs no tree. */
+/* A message with its edits made, but nothing computed or written yet. */
+typedef struct {
+    const Recipe *recipe;
+    Node *root;
+    Node **edited; /* for each relative edit, its leaf */
+} Draft;
+
+/* The two halves of message_compose, for a message whose own fields choose its keys. */
+MUST_USE bool message_draft(const Recipe *recipe, const Env *env, Draft *draft);
+MUST_USE bool message_finish(const Draft *draft, const Scope *scope, Arena *arena);
+
+/* As message_compose, for a caller that needs no tree. */
 MUST_USE bool message_compose_bytes(const Recipe *recipe, const Env *env, Bytes *bytes);
