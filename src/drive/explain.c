@@ -48,15 +48,14 @@ static void gather_parameters(const Spec *spec, const Expr *expr, Bitset *used) 
         gather_parameters(spec, *argument, used);
 }
 
-/* The parameters in the refused message are the likely cause; failing those, any secret is. */
+/* The likely cause is a parameter in the refused message, or a secret behind its keys. */
 static void suggest_parameters(Buffer *out, const Spec *spec, const Message *refused) {
     Bitset used = {0};
     if (refused && refused->root && refused->model)
         gather_parameters(spec, refused->model->examples.items[0], &used);
-    bool named = !bitset_is_empty(&used);
     for (size_t i = 0; i < size_min(spec->variables.count, BITSET_CAPACITY); i++) {
         const Variable *variable = &spec->variables.items[i];
-        if (bitset_has(&used, i) || (!named && variable->secret))
+        if (bitset_has(&used, i) || variable->secret)
             buffer_printf(out, "\n  Check the parameter %s%s%s: --set %s=VALUE", variable->name,
                           *variable->help ? ", " : "", variable->help, variable->name);
     }
