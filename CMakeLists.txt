@@ -27,6 +27,12 @@ if(NEARMISS_SANITIZE)
   target_link_options(instrumentation INTERFACE ${sanitizers})
 endif()
 
+# The judge's hot path crosses several folders.
+if(NOT NEARMISS_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT whole_program)
+endif()
+
 include(cmake/ShippedSpecs.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)

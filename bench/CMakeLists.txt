@@ -1,3 +1,4 @@
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ${whole_program})
 foreach(program bare_client judge)
   add_executable(bench-${program} ${program}.c)
   target_link_libraries(bench-${program} PRIVATE nearmiss_drive)

@@ -1,17 +1,17 @@
-/* Times the judge on one ordinary mail: six client messages and the seven replies that Postfix
- * gives, each cut into its tree and asked about every rule. Usage: bench-judge SMTP_SPEC [ROUNDS]
- */
+/* Times the judge on one ordinary mail of six client messages, each cut into its tree and asked
+ * about every rule: the client's side alone, then with Postfix's seven replies after HELO, and
+ * after EHLO, whose reply has ten lines. Usage: bench-judge SMTP_SPEC [ROUNDS] */
 #include "judge/judge.h"
 #include "base/clock.h"
 #include "setup.h"
 
 enum { BATCH = 1000 };
 
-static const char *const conversation[] = {
+/* The server speaks first, and the two take turns. */
+static const char *const after_helo[] = {
     "220 mail.example.com ESMTP Postfix\r\n",
-    "EHLO client.example.org\r\n",
-    ("250-mail.example.com\r\n250-PIPELINING\r\n250-SIZE 10240000\r\n250-VRFY\r\n250-ETRN\r\n"
-     "250-STARTTLS\r\n250-ENHANCEDSTATUSCODES\r\n250-8BITMIME\r\n250-SMTPUTF8\r\n250 CHUNKING\r\n"),
+    "HELO client.example.org\r\n",
+    "250 mail.example.com\r\n",
     "MAIL FROM:<alice@example.org>\r\n",
     "250 2.1.0 Ok\r\n",
     "RCPT TO:<bob@example.com>\r\n",
@@ -24,12 +24,22 @@ static const char *const conversation[] = {
     "221 2.0.0 Bye\r\n",
 };
 
-static void judge_once(const Settings *settings, const Bytes *messages, Arena *arena) {
+typedef struct {
+    Bytes messages[COUNT_OF(after_helo)];
+    bool with_replies;
+} Conversation;
+
+static void judge_once(const Settings *settings, const Conversation *conversation, Arena *arena) {
     Judge judge;
     arena_reset(arena);
     judge_start(&judge, settings, NULL, arena);
-    for (size_t i = 0; i < COUNT_OF(conversation); i++)
-        judge_feed(&judge, i % 2 == 0 ? SIDE_SERVER : SIDE_CLIENT, messages[i]);
+    for (size_t i = 0; i < COUNT_OF(conversation->messages); i++) {
+        Side side = i % 2 == 0 ? SIDE_SERVER : SIDE_CLIENT;
+        if (side == SIDE_CLIENT || conversation->with_replies)
+            judge_feed(&judge, side, conversation->messages[i]);
+        else
+            judge_assume(&judge, ANSWER_SUCCESS);
+    }
     judge_close(&judge, SIDE_CLIENT);
     if (judge_verdict(&judge) != VERDICT_VALID || judge.client_messages != 6 ||
         !bitset_is_empty(&judge.broken_by_server))
@@ -41,25 +51,41 @@ static int compare_times(const void *a, const void *b) {
            (*(const Nanoseconds *)a < *(const Nanoseconds *)b);
 }
 
-int main(int argc, char **argv) {
-    size_t rounds = argc > 2 ? strtoul(argv[2], NULL, 10) : 201;
-    if (argc < 2 || rounds == 0)
-        give_up("usage: bench-judge SMTP_SPEC [ROUNDS]");
+static double median_microseconds(const Settings *settings, const Conversation *conversation,
+                                  size_t rounds) {
     Arena kept = {0};
     Arena arena = {0};
-    Settings settings = load_settings(argv[1], &kept);
-    Bytes messages[COUNT_OF(conversation)];
-    for (size_t i = 0; i < COUNT_OF(conversation); i++)
-        messages[i] = bytes_of(conversation[i]);
     Nanoseconds *times = ARENA_NEW_MANY(&kept, Nanoseconds, rounds);
     for (size_t round = 0; round < rounds; round++) {
         Nanoseconds start = clock_now();
         for (size_t i = 0; i < BATCH; i++)
-            judge_once(&settings, messages, &arena);
+            judge_once(settings, conversation, &arena);
         times[round] = clock_now() - start;
     }
     qsort(times, rounds, sizeof *times, compare_times);
-    size_t middle = rounds / 2;
-    printf("{\"microseconds\": %.2f}\n", (double)times[middle] / BATCH / MICROSECOND);
+    Nanoseconds median = times[rounds / 2];
+    arena_free(&kept);
+    arena_free(&arena);
+    return (double)median / BATCH / MICROSECOND;
+}
+
+int main(int argc, char **argv) {
+    size_t rounds = argc > 2 ? strtoul(argv[2], NULL, 10) : 101;
+    if (argc < 2 || rounds == 0)
+        give_up("usage: bench-judge SMTP_SPEC [ROUNDS]");
+    Arena kept = {0};
+    Settings settings = load_settings(argv[1], &kept);
+    Conversation conversation = {0};
+    for (size_t i = 0; i < COUNT_OF(after_helo); i++)
+        conversation.messages[i] = bytes_of(after_helo[i]);
+    printf("{\"client_only\": %.1f, ", median_microseconds(&settings, &conversation, rounds));
+    conversation.with_replies = true;
+    printf("\"helo\": %.1f, ", median_microseconds(&settings, &conversation, rounds));
+    conversation.messages[1] = BYTES("EHLO client.example.org\r\n");
+    conversation.messages[2] =
+        BYTES("250-mail.example.com\r\n250-PIPELINING\r\n250-SIZE 10240000\r\n"
+              "250-VRFY\r\n250-ETRN\r\n250-STARTTLS\r\n250-ENHANCEDSTATUSCODES\r\n"
+              "250-8BITMIME\r\n250-SMTPUTF8\r\n250 CHUNKING\r\n");
+    printf("\"ehlo\": %.1f}\n", median_microseconds(&settings, &conversation, rounds));
     return 0;
 }

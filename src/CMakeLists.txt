@@ -2,6 +2,7 @@
 set(layers base layer spec message judge coverage case generate target drive finding store
            campaign report cli)
 
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ${whole_program})
 set(below instrumentation PkgConfig::libraries Threads::Threads)
 foreach(layer IN LISTS layers)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.c)

@@ -52,13 +52,23 @@ static inline bool ascii_is_letter(uint8_t byte) {
 }
 
 static inline bool bytes_equal(Bytes a, Bytes b) {
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+    if (a.size != b.size)
+        return false;
+    if (a.size > 8)
+        return memcmp(a.data, b.data, a.size) == 0;
+    /* Most are a separator or a code, for which a call costs more than the comparison. */
+    size_t i = 0;
+    while (i < a.size && a.data[i] == b.data[i])
+        i++;
+    return i == a.size;
 }
 
-/* The position of the first byte from `at` that `passes` (256 entries) does not allow, or the size. */
+/* The position of the first byte from `at` that `passes` (256 entries) does not allow, or the size.
+ */
 static inline size_t bytes_skip(Bytes bytes, size_t at, const bool *passes) {
     const uint8_t *data = bytes.data;
-    while (at + 4 <= bytes.size && passes[data[at]] & passes[data[at + 1]] & passes[data[at + 2]] & passes[data[at + 3]]) {
+    while (at + 4 <= bytes.size &&
+           passes[data[at]] & passes[data[at + 1]] & passes[data[at + 2]] & passes[data[at + 3]]) {
         at += 4;
         /* The long inputs of a test are one byte over and over, which needs no more look-ups. */
         while (at + 64 <= bytes.size && memcmp(data + at - 1, data + at, 64) == 0)

@@ -48,16 +48,16 @@ static void ask_each_rule(const Walk *walk, const Node *node) {
             ask_rule(walk, *rule, node);
 }
 
-static void ask_rules(const Walk *walk, const Node *node, size_t inside) {
+static inline void ask_rules(const Walk *walk, const Node *node, size_t inside) {
     Ruling *ruling = walk->ruling;
     size_t own = ruling->breaches.count;
     if (walk->in_doubt || node->partial) {
         ask_each_rule(walk, node);
     } else {
-        Remembered remembered = {.name = SIZE_MAX};
+
         walk->env->locals[0] = node;
         const Test *test = node->type->programs[walk->side];
-        while ((test = program_run(test, walk->env, &ruling->applied, &remembered))->kind == TEST_ASK) {
+        while ((test = program_run(test, walk->env, &ruling->applied))) {
             ask_rule(walk, test->rule, node);
             test = test->yes;
         }
@@ -87,5 +87,6 @@ static void visit(const Walk *walk, const Node *node) {
 
 void rules_judge(const Node *root, Side side, bool in_doubt, Env *env, Ruling *ruling) {
     env->message = root;
+    env->remembers = true;
     visit(&(Walk){side, in_doubt, env, ruling}, root);
 }

@@ -132,58 +132,191 @@ static Truth is_alike(const Expr *call, Env *env) {
     return truth_of(bytes_equal_folded(value_bytes(a), value_bytes(b)));
 }
 
-static inline Truth test_subject(const Expr *call, Env *env) {
+static Truth truth_of_not(const Expr *expr, Env *env) {
+    return negate(eval_truth(expr->left, env));
+}
+
+static Truth truth_of_and(const Expr *expr, Env *env) {
+    return combine(expr, env, TRUTH_FALSE);
+}
+
+static Truth truth_of_or(const Expr *expr, Env *env) {
+    return combine(expr, env, TRUTH_TRUE);
+}
+
+static Truth truth_of_present(const Expr *expr, Env *env) {
+    return is_present(operand(expr->left, env));
+}
+
+static Truth truth_of_equal(const Expr *expr, Env *env) {
+    Truth equal = eval_equal(operand(expr->left, env), operand(expr->right, env));
+    return expr->kind == EXPR_EQUAL ? equal : negate(equal);
+}
+
+static Truth truth_of_order(const Expr *expr, Env *env) {
+    return compare(expr->kind, operand(expr->left, env), operand(expr->right, env));
+}
+
+static Truth truth_of_any(const Expr *expr, Env *env) {
+    return is_present(find_item(expr, env, TRUTH_TRUE));
+}
+
+static Truth truth_of_all(const Expr *expr, Env *env) {
+    return negate(is_present(find_item(expr, env, TRUTH_FALSE)));
+}
+
+static Truth truth_of_is(const Expr *expr, Env *env) {
+    Value subject = operand(expr->left, env);
+    if (!value_is_there(subject))
+        return truth_of_missing(subject);
+    const Type *type = subject.kind == VALUE_NODE ? subject.node->type : NULL;
+    return truth_of(type && bitset_has(expr->types, type->index));
+}
+
+static Truth truth_of_pattern(const Expr *call, Env *env) {
     Value subject = operand(call->left, env);
     if (!value_is_there(subject))
         return truth_of_missing(subject);
     if (call->kind == EXPR_MATCHES)
         return truth_of(pattern_matches(call->pattern, value_bytes(subject)));
-    if (call->kind != EXPR_IS)
-        return truth_of(pattern_shortest(call->pattern, value_bytes(subject)) != PATTERN_NO_MATCH);
-    const Type *type = subject.kind == VALUE_NODE ? subject.node->type : NULL;
-    return truth_of(type && bitset_has(call->types, type->index));
+    return truth_of(pattern_shortest(call->pattern, value_bytes(subject)) != PATTERN_NO_MATCH);
 }
 
-Truth eval_truth(const Expr *expr, Env *env) {
-    switch (expr->kind) {
-    case EXPR_NOT:
-        return negate(eval_truth(expr->left, env));
-    case EXPR_AND:
-        return combine(expr, env, TRUTH_FALSE);
-    case EXPR_OR:
-        return combine(expr, env, TRUTH_TRUE);
-    case EXPR_PRESENT:
-        return is_present(operand(expr->left, env));
-    case EXPR_EQUAL:
-        return eval_equal(operand(expr->left, env), operand(expr->right, env));
-    case EXPR_UNEQUAL:
-        return negate(eval_equal(operand(expr->left, env), operand(expr->right, env)));
-    case EXPR_LESS:
-    case EXPR_AT_MOST:
-    case EXPR_GREATER:
-    case EXPR_AT_LEAST:
-        return compare(expr->kind, operand(expr->left, env), operand(expr->right, env));
-    case EXPR_IN:
-        return is_member(expr, env);
-    case EXPR_ANY:
-        return is_present(find_item(expr, env, TRUTH_TRUE));
-    case EXPR_ALL:
-        return negate(is_present(find_item(expr, env, TRUTH_FALSE)));
-    case EXPR_ALIKE:
-        return is_alike(expr, env);
-    case EXPR_IS:
-    case EXPR_MATCHES:
-    case EXPR_STARTS:
-    case EXPR_CONTAINS:
-        return test_subject(expr, env);
-    default:
-        break;
-    }
+static Truth truth_of_value(const Expr *expr, Env *env) {
     Value value = eval_value(expr, env);
     return value_is_numeric(value) ? truth_of(value_number(value) != 0) : truth_of_missing(value);
 }
 
-static Value count_items(const Expr *call, const Node *list, Env *env) {
+Truth (*const truth_evaluators[EXPR_KIND_COUNT])(const Expr *expr, Env *env) = {
+    [EXPR_NONE... EXPR_KIND] = truth_of_value,
+    [EXPR_NOT] = truth_of_not,
+    [EXPR_AND] = truth_of_and,
+    [EXPR_OR] = truth_of_or,
+    [EXPR_IF] = truth_of_value,
+    [EXPR_IS] = truth_of_is,
+    [EXPR_IN] = is_member,
+    [EXPR_RANGE] = truth_of_value,
+    [EXPR_EQUAL... EXPR_UNEQUAL] = truth_of_equal,
+    [EXPR_LESS... EXPR_AT_LEAST] = truth_of_order,
+    [EXPR_ADD... EXPR_JOIN] = truth_of_value,
+    [EXPR_PRESENT] = truth_of_present,
+    [EXPR_SIZE... EXPR_COUNT] = truth_of_value,
+    [EXPR_ANY] = truth_of_any,
+    [EXPR_ALL] = truth_of_all,
+    [EXPR_FIND... EXPR_PARENT] = truth_of_value,
+    [EXPR_MATCHES... EXPR_CONTAINS] = truth_of_pattern,
+    [EXPR_ALIKE] = is_alike,
+    [EXPR_INT... EXPR_ITEMS] = truth_of_value,
+};
+
+static Value value_of_nothing(const Expr *expr, Env *env) {
+    (void)expr, (void)env;
+    return absent;
+}
+
+static Value value_of_literal(const Expr *expr, Env *env) {
+    (void)env;
+    return expr->kind == EXPR_BYTES ? value_of_bytes(expr->bytes) : value_of_number(expr->number);
+}
+
+static Value value_of_local(const Expr *expr, Env *env) {
+    return value_of_node(env->locals[expr->index]);
+}
+
+static Value value_from_scope(const Expr *expr, Env *env) {
+    const Scope *scope = env->scope;
+    switch (expr->kind) {
+    case EXPR_VARIABLE:
+        return *scope_variable(scope, expr->index);
+    case EXPR_STATE:
+        return value_of_number((int64_t)scope->state->index);
+    case EXPR_MESSAGE:
+        return value_of_node(env->message);
+    case EXPR_REQUEST:
+        return value_of_node(scope->request);
+    case EXPR_PENDING:
+        return value_of_number((int64_t)scope->pending);
+    case EXPR_RECEIVED:
+        return value_of_number((int64_t)scope->received);
+    case EXPR_EXCHANGE:
+        return scope->exchange;
+    default:
+        return value_of_bytes(env->ahead);
+    }
+}
+
+/* A definition numbers its locals from 0, so the caller's are put back afterwards. */
+static Value eval_definition(const Expr *definition, const Node *self, Env *env) {
+    const Node *locals[MAX_LOCALS];
+    memcpy(locals, env->locals, sizeof locals);
+    env->locals[0] = self;
+    Value value = eval_value(definition, env);
+    memcpy(env->locals, locals, sizeof locals);
+    return value;
+}
+
+static Value value_of_named(const Expr *expr, Env *env) {
+    return eval_definition(expr->left, NULL, env);
+}
+
+/* What a function of a node gives when its subject is none. */
+static inline Value without_node(Value subject) {
+    return subject.kind == VALUE_UNKNOWN ? unknown : absent;
+}
+
+static Value value_of_field(const Expr *expr, Env *env) {
+    Value owner = operand(expr->left, env);
+    return owner.kind == VALUE_NODE ? field_of(owner.node, expr->index) : without_node(owner);
+}
+
+static Value value_of_let(const Expr *expr, Env *env) {
+    Value owner = operand(expr->left, env);
+    if (owner.kind != VALUE_NODE)
+        return without_node(owner);
+    if (env->let_owner == owner.node && env->let_name == expr->index)
+        return env->let_value;
+    const Let *let = owner.node->type ? type_find_let(owner.node->type, expr->index) : NULL;
+    env->let_value = let ? eval_definition(let->value, owner.node, env) : absent;
+    env->let_owner = env->remembers ? owner.node : NULL;
+    env->let_name = expr->index;
+    return env->let_value;
+}
+
+/* A position before the first wraps round, and so is past the last. */
+static inline Value item_at(const Node *list, size_t position) {
+    if (position < list_count(list))
+        return value_of_node(list_item(list, position));
+    return list->partial && position != SIZE_MAX ? unknown : absent;
+}
+
+static Value value_of_relative(const Expr *expr, Env *env) {
+    Value subject = operand(expr->left, env);
+    if (subject.kind != VALUE_NODE)
+        return without_node(subject);
+    const Node *node = subject.node;
+    switch (expr->kind) {
+    case EXPR_FIRST:
+        return node_is_list(node) ? item_at(node, 0) : absent;
+    case EXPR_LAST:
+        if (node->partial)
+            return unknown;
+        return node_is_list(node) ? item_at(node, list_count(node) - 1) : absent;
+    case EXPR_FOLLOWING:
+        return node_is_item(node) ? item_at(node->parent, node_position(node) + 1) : absent;
+    case EXPR_PRECEDING:
+        return node_is_item(node) ? item_at(node->parent, node_position(node) - 1) : absent;
+    case EXPR_PARENT:
+        return value_of_node(node_owner(node));
+    default:
+        return value_of_number(node->number);
+    }
+}
+
+static Value value_of_count(const Expr *call, Env *env) {
+    Value subject = operand(call->left, env);
+    if (subject.kind != VALUE_NODE || !node_is_list(subject.node))
+        return without_node(subject);
+    const Node *list = subject.node;
     if (list->partial)
         return unknown;
     if (!call->right)
@@ -199,124 +332,61 @@ static Value count_items(const Expr *call, const Node *list, Env *env) {
     return value_of_number(count);
 }
 
-/* A position before the first wraps round, and so is past the last. */
-static Value item_at(const Node *list, size_t position) {
-    if (position < list_count(list))
-        return value_of_node(list_item(list, position));
-    return list->partial && position != SIZE_MAX ? unknown : absent;
+static Value value_of_find(const Expr *call, Env *env) {
+    return find_item(call, env, TRUTH_TRUE);
 }
 
-static Value eval_let(const Expr *expr, const Node *owner, const Env *env) {
-    const Let *let = owner->type ? type_find_let(owner->type, expr->index) : NULL;
-    if (!let)
-        return absent;
-    Env inner = *env;
-    inner.locals[0] = owner;
-    return eval_value(let->value, &inner);
+static Value value_of_measure(const Expr *call, Env *env) {
+    Value subject = operand(call->left, env);
+    if (!value_is_there(subject))
+        return subject;
+    Bytes bytes = value_bytes(subject);
+    return call->kind == EXPR_SIZE ? value_of_number((int64_t)bytes.size) : eval_digits(bytes);
 }
 
-static Value eval_on_node(const Expr *expr, const Node *node, Env *env) {
-    switch (expr->kind) {
-    case EXPR_FIELD:
-        return field_of(node, expr->index);
-    case EXPR_LET:
-        return eval_let(expr, node, env);
-    case EXPR_KIND:
-        return value_of_number(node->number);
-    case EXPR_PARENT:
-        return value_of_node(node_owner(node));
-    case EXPR_FOLLOWING:
-        return node_is_item(node) ? item_at(node->parent, node_position(node) + 1) : absent;
-    case EXPR_PRECEDING:
-        return node_is_item(node) ? item_at(node->parent, node_position(node) - 1) : absent;
-    case EXPR_FIRST:
-        return node_is_list(node) ? item_at(node, 0) : absent;
-    case EXPR_LAST:
-        if (node->partial)
-            return unknown;
-        return node_is_list(node) ? item_at(node, list_count(node) - 1) : absent;
-    default:
-        return node_is_list(node) ? count_items(expr, node, env) : absent;
-    }
-}
-
-static Value eval_named(const Expr *expr, const Env *env) {
-    Env inner = *env;
-    return eval_value(expr->left, &inner);
-}
-
-static Value value_of_truth(Truth truth) {
+static inline Value value_of_truth(Truth truth) {
     if (truth >= TRUTH_FALSE)
         return value_of_number(truth == TRUTH_TRUE);
     return truth == TRUTH_UNKNOWN ? unknown : absent;
 }
 
-static Value eval_if(const Expr *expr, Env *env) {
+static Value value_of_condition(const Expr *expr, Env *env) {
+    return value_of_truth(eval_truth(expr, env));
+}
+
+static Value value_of_if(const Expr *expr, Env *env) {
     Truth condition = eval_truth(expr->left, env);
     if (condition < TRUTH_FALSE)
         return value_of_truth(condition);
     return eval_value(expr->arguments.items[condition == TRUTH_TRUE ? 1 : 2], env);
 }
 
-static Value eval_on_subject(const Expr *expr, Env *env) {
-    Value subject = operand(expr->left, env);
-    if (!value_is_there(subject))
-        return subject;
-    if (expr->kind == EXPR_SIZE)
-        return value_of_number((int64_t)value_bytes(subject).size);
-    if (expr->kind == EXPR_INT)
-        return eval_digits(value_bytes(subject));
-    return subject.kind == VALUE_NODE ? eval_on_node(expr, subject.node, env) : absent;
-}
-
-Value eval_value(const Expr *expr, Env *env) {
-    switch (expr->kind) {
-    case EXPR_NONE:
-        return absent;
-    case EXPR_BOOLEAN:
-    case EXPR_NUMBER:
-        return value_of_number(expr->number);
-    case EXPR_BYTES:
-        return value_of_bytes(expr->bytes);
-    case EXPR_LOCAL:
-        return value_of_node(env->locals[expr->index]);
-    case EXPR_VARIABLE:
-        return *scope_variable(env->scope, expr->index);
-    case EXPR_NAMED:
-        return eval_named(expr, env);
-    case EXPR_STATE:
-        return value_of_number((int64_t)env->scope->state->index);
-    case EXPR_MESSAGE:
-        return value_of_node(env->message);
-    case EXPR_REQUEST:
-        return value_of_node(env->scope->request);
-    case EXPR_PENDING:
-        return value_of_number((int64_t)env->scope->pending);
-    case EXPR_RECEIVED:
-        return value_of_number((int64_t)env->scope->received);
-    case EXPR_EXCHANGE:
-        return env->scope->exchange;
-    case EXPR_AHEAD:
-        return value_of_bytes(env->ahead);
-    case EXPR_IF:
-        return eval_if(expr, env);
-    case EXPR_FIND:
-        return find_item(expr, env, TRUTH_TRUE);
-    case EXPR_FIELD ... EXPR_KIND:
-    case EXPR_FIRST ... EXPR_PARENT:
-    case EXPR_COUNT:
-    case EXPR_SIZE:
-    case EXPR_INT:
-        return eval_on_subject(expr, env);
-    case EXPR_NOT ... EXPR_OR:
-    case EXPR_IS ... EXPR_IN:
-    case EXPR_EQUAL ... EXPR_AT_LEAST:
-    case EXPR_MATCHES ... EXPR_ALIKE:
-    case EXPR_PRESENT:
-    case EXPR_ANY:
-    case EXPR_ALL:
-        return value_of_truth(eval_truth(expr, env));
-    default:
-        return eval_computation(expr, env);
-    }
-}
+Value (*const value_evaluators[EXPR_KIND_COUNT])(const Expr *expr, Env *env) = {
+    [EXPR_NONE] = value_of_nothing,
+    [EXPR_BOOLEAN... EXPR_BYTES] = value_of_literal,
+    [EXPR_NAME] = value_of_nothing,
+    [EXPR_LOCAL] = value_of_local,
+    [EXPR_VARIABLE] = value_from_scope,
+    [EXPR_NAMED] = value_of_named,
+    [EXPR_STATE... EXPR_AHEAD] = value_from_scope,
+    [EXPR_FIELD] = value_of_field,
+    [EXPR_LET] = value_of_let,
+    [EXPR_KIND] = value_of_relative,
+    [EXPR_NOT... EXPR_OR] = value_of_condition,
+    [EXPR_IF] = value_of_if,
+    [EXPR_IS... EXPR_IN] = value_of_condition,
+    [EXPR_RANGE] = value_of_nothing,
+    [EXPR_EQUAL... EXPR_AT_LEAST] = value_of_condition,
+    [EXPR_ADD... EXPR_SHIFT_RIGHT] = eval_arithmetic,
+    [EXPR_JOIN] = eval_computation,
+    [EXPR_PRESENT] = value_of_condition,
+    [EXPR_SIZE] = value_of_measure,
+    [EXPR_COUNT] = value_of_count,
+    [EXPR_ANY... EXPR_ALL] = value_of_condition,
+    [EXPR_FIND] = value_of_find,
+    [EXPR_FIRST... EXPR_PARENT] = value_of_relative,
+    [EXPR_MATCHES... EXPR_ALIKE] = value_of_condition,
+    [EXPR_INT] = value_of_measure,
+    [EXPR_DIGITS... EXPR_LAYER] = eval_computation,
+    [EXPR_BUILD... EXPR_ITEMS] = value_of_nothing,
+};

@@ -10,10 +10,25 @@ typedef struct {
     const Node *message;
     const Node *locals[MAX_LOCALS];
     Bytes ahead;
+
+    /* The last `let` that was worked out. Kept only where the tree is whole and does not change. */
+    bool remembers;
+    const Node *let_owner;
+    size_t let_name;
+    Value let_value;
 } Env;
 
-Value eval_value(const Expr *expr, Env *env);
-Truth eval_truth(const Expr *expr, Env *env);
+/* One small function for each kind of expression, as a value and as a condition. */
+extern Value (*const value_evaluators[EXPR_KIND_COUNT])(const Expr *expr, Env *env);
+extern Truth (*const truth_evaluators[EXPR_KIND_COUNT])(const Expr *expr, Env *env);
+
+static inline Value eval_value(const Expr *expr, Env *env) {
+    return value_evaluators[expr->kind](expr, env);
+}
+
+static inline Truth eval_truth(const Expr *expr, Env *env) {
+    return truth_evaluators[expr->kind](expr, env);
+}
 
 /* The expression's node, or NULL. */
 static inline const Node *eval_node(const Expr *expr, Env *env) {
@@ -31,7 +46,8 @@ MUST_USE static inline bool eval_number(const Expr *expr, Env *env, int64_t *num
 Truth eval_equal(Value a, Value b);
 bool eval_order_holds(ExprKind comparison, int64_t left, int64_t right);
 
-/* Operators and functions on numbers and bytes; eval_value hands these over. */
+/* The operators on numbers, and the functions on bytes, for the tables above. */
+Value eval_arithmetic(const Expr *expr, Env *env);
 Value eval_computation(const Expr *expr, Env *env);
 
 /* Applies or undoes the layer of a `via`. Returns false if it cannot be done. */

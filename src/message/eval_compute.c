@@ -44,6 +44,16 @@ static Value arithmetic(ExprKind kind, int64_t left, int64_t right) {
     }
 }
 
+Value eval_arithmetic(const Expr *expr, Env *env) {
+    Value left = eval_value(expr->left, env);
+    Value right = eval_value(expr->right, env);
+    if (value_is_numeric(left) && value_is_numeric(right))
+        return arithmetic(expr->kind, value_number(left), value_number(right));
+    bool in_doubt = (left.kind == VALUE_UNKNOWN && right.kind != VALUE_ABSENT) ||
+                    (right.kind == VALUE_UNKNOWN && left.kind != VALUE_ABSENT);
+    return in_doubt ? unknown : absent;
+}
+
 /* The bytes before or after `node` within the nearest node that has fields. */
 static Value neighbours(const Node *node, bool after, Arena *arena) {
     Bytes whole = {0};
@@ -136,10 +146,7 @@ static Value compute(const Expr *expr, const Value *values, Env *env) {
     int64_t number = value_number(values[0]);
     if (expr->kind == EXPR_DIGITS)
         return value_of_bytes(bytes_of(arena_printf(env->arena, "%lld", (long long)number)));
-    if (expr->kind == EXPR_PACK)
-        return pack(number, size_argument(values[1]), env->arena);
-    return value_is_numeric(values[1]) ? arithmetic(expr->kind, number, value_number(values[1]))
-                                       : absent;
+    return pack(number, size_argument(values[1]), env->arena);
 }
 
 /* Returns the weakest of the arguments: absent, unknown, or else any that is there. */

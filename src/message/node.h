@@ -60,11 +60,11 @@ static inline Node *list_item(const Node *list, size_t position) {
 }
 
 static inline size_t node_position(const Node *item) {
-    return item->index / list_stride(item->parent);
+    return item->index >> (list_stride(item->parent) - 1);
 }
 
 static inline bool node_is_separator(const Node *node) {
-    return node_is_item(node) && node->index % list_stride(node->parent) != 0;
+    return node_is_item(node) && (node->index & (list_stride(node->parent) - 1)) != 0;
 }
 
 static inline Node *node_new(const Shape *shape, Bytes bytes, Arena *arena) {

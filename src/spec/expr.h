@@ -91,6 +91,8 @@ typedef enum {
     EXPR_ITEMS, /* [item, ...] */
 } ExprKind;
 
+enum { EXPR_KIND_COUNT = EXPR_ITEMS + 1 };
+
 /* What an expression reads, besides the node that it is asked about. */
 typedef enum {
     USES_STATE = 1 << 0,

@@ -27,36 +27,33 @@ static bool is_self(const Expr *expr) {
 }
 
 static bool find_subject(const Compiler *compiler, const Expr *expr, Test *test) {
-    if (expr->kind == EXPR_FIELD && is_self(expr->left) && !compiler->type->alias)
-        test->subject = compiler->type->slots[expr->index];
-    else if (expr->kind == EXPR_MESSAGE || expr->kind == EXPR_REQUEST)
-        test->subject = expr->kind == EXPR_MESSAGE ? SUBJECT_MESSAGE : SUBJECT_REQUEST;
-    else
-        test->subject = is_self(expr) ? SUBJECT_SELF : NO_SLOT;
-    return test->subject != NO_SLOT;
+    test->place = PLACE_NAMED;
+    test->slot = is_self(expr) ? SLOT_SELF : NO_SLOT;
+    if (expr->kind == EXPR_MESSAGE || expr->kind == EXPR_REQUEST)
+        test->slot = expr->kind == EXPR_MESSAGE ? SLOT_MESSAGE : SLOT_REQUEST;
+    if (expr->kind == EXPR_FIELD && is_self(expr->left) && !compiler->type->alias) {
+        test->place = PLACE_FIELD;
+        test->slot = compiler->type->slots[expr->index];
+    }
+    return test->slot != NO_SLOT;
 }
 
-/* Makes `test` one of the number that `expr` gives. */
-static bool find_measure(const Compiler *compiler, const Expr *expr, Test *test) {
-    static const struct {
-        ExprKind expr;
-        TestKind test;
-    } counters[] = {{EXPR_STATE, TEST_STATE}, {EXPR_PENDING, TEST_PENDING}, {EXPR_RECEIVED, TEST_RECEIVED}};
-    *test = (Test){.kind = TEST_NUMBER, .subject = SUBJECT_SELF, .expr = expr};
-    for (size_t i = 0; i < COUNT_OF(counters); i++)
-        if (expr->kind == counters[i].expr)
-            test->kind = counters[i].test;
-    if (expr->kind == EXPR_LET && is_self(expr->left))
-        test->kind = TEST_LET;
-    if (test->kind != TEST_NUMBER)
-        return true;
-    if (expr->kind != EXPR_SIZE && (expr->kind != EXPR_COUNT || expr->right))
-        return find_subject(compiler, expr, test);
-    test->kind = expr->kind == EXPR_SIZE ? TEST_SIZE : TEST_COUNT;
-    return find_subject(compiler, expr->left, test);
+/* A test of the number that `expr` gives, still without its range. */
+static Test measure(const Compiler *compiler, const Expr *expr) {
+    Test test = {.kind = TEST_NUMBER, .expr = expr};
+    if (expr->kind == EXPR_STATE)
+        test.kind = TEST_STATE;
+    else if (expr->kind == EXPR_PENDING)
+        test.kind = TEST_PENDING;
+    else if (expr->kind == EXPR_RECEIVED)
+        test.kind = TEST_RECEIVED;
+    else if (expr->kind == EXPR_SIZE && find_subject(compiler, expr->left, &test))
+        test.kind = TEST_SIZE;
+    return test;
 }
 
-static const Test *emit_range(const Compiler *compiler, Test test, int64_t low, int64_t high, Exits exits) {
+static const Test *emit_range(const Compiler *compiler, Test test, int64_t low, int64_t high,
+                              Exits exits) {
     test.low = (uint64_t)low;
     test.width = (uint64_t)high - (uint64_t)low;
     return emit(compiler, test, exits);
@@ -69,16 +66,18 @@ static const Test *compile_comparison(const Compiler *compiler, const Expr *expr
         exits = (Exits){exits.no, exits.yes};
     if (expr->right->kind == EXPR_BYTES && find_subject(compiler, expr->left, &test))
         return emit(compiler, test, exits);
-    if (expr->right->kind != EXPR_NUMBER || !find_measure(compiler, expr->left, &test))
+    if (expr->right->kind != EXPR_NUMBER)
         return NULL;
     int64_t limit = expr->right->number;
-    return emit_range(compiler, test, kind == EXPR_AT_MOST || kind == EXPR_GREATER ? INT64_MIN : limit,
+    return emit_range(compiler, measure(compiler, expr->left),
+                      kind == EXPR_AT_MOST || kind == EXPR_GREATER ? INT64_MIN : limit,
                       kind == EXPR_AT_LEAST || kind == EXPR_LESS ? INT64_MAX : limit, exits);
 }
 
 static const Test *compile_membership(const Compiler *compiler, const Expr *in, Exits exits) {
-    Test test;
-    if (!find_measure(compiler, in->left, &test))
+    Test test = measure(compiler, in->left);
+    /* Each member would work the number out again. */
+    if (test.kind == TEST_NUMBER && in->arguments.count > 2)
         return NULL;
     for (size_t i = in->arguments.count; i-- > 1;) {
         const Expr *member = in->arguments.items[i];
@@ -115,12 +114,15 @@ static const Test *compile_by_form(const Compiler *compiler, const Expr *expr, E
     case EXPR_NOT:
         return compile(compiler, expr->left, (Exits){exits.no, exits.yes});
     case EXPR_AND:
-        return compile(compiler, expr->left, (Exits){compile(compiler, expr->right, exits), exits.no});
+        return compile(compiler, expr->left,
+                       (Exits){compile(compiler, expr->right, exits), exits.no});
     case EXPR_OR:
-        return compile(compiler, expr->left, (Exits){exits.yes, compile(compiler, expr->right, exits)});
+        return compile(compiler, expr->left,
+                       (Exits){exits.yes, compile(compiler, expr->right, exits)});
     case EXPR_IF:
-        return compile(compiler, expr->left, (Exits){compile(compiler, expr->right, exits),
-                                                     compile(compiler, expr->arguments.items[2], exits)});
+        return compile(compiler, expr->left,
+                       (Exits){compile(compiler, expr->right, exits),
+                               compile(compiler, expr->arguments.items[2], exits)});
     case EXPR_EQUAL ... EXPR_AT_LEAST:
         return compile_comparison(compiler, expr, exits);
     case EXPR_IN:
@@ -131,8 +133,19 @@ static const Test *compile_by_form(const Compiler *compiler, const Expr *expr, E
 }
 
 static const Test *compile(const Compiler *compiler, const Expr *expr, Exits exits) {
-    const Test *test = expr->weight <= HEAVIEST_COMPILED ? compile_by_form(compiler, expr, exits) : NULL;
-    return test ? test : emit(compiler, (Test){.kind = TEST_EXPR, .subject = SUBJECT_SELF, .expr = expr}, exits);
+    const Test *test =
+        expr->weight <= HEAVIEST_COMPILED ? compile_by_form(compiler, expr, exits) : NULL;
+    return test ? test : emit(compiler, (Test){.kind = TEST_TRUTH, .expr = expr}, exits);
+}
+
+static const Test *compile_rule(Compiler *compiler, const Rule *rule, const Test *next) {
+    compiler->ask = emit(compiler, (Test){.kind = TEST_ASK, .rule = rule}, (Exits){next, next});
+    Test holds = {.kind = TEST_HOLDS,
+                  .slot = (uint16_t)(rule->index / 64),
+                  .low = (uint64_t)1 << rule->index % 64};
+    const Test *target = compile(
+        compiler, rule->target, (Exits){emit(compiler, holds, (Exits){next, next}), compiler->ask});
+    return rule->guard ? compile(compiler, rule->guard, (Exits){target, next}) : target;
 }
 
 const Test *program_compile(const Type *type, Side side, Arena *arena) {
@@ -140,14 +153,8 @@ const Test *program_compile(const Type *type, Side side, Arena *arena) {
     if (rules->count == 0)
         return NULL;
     Compiler compiler = {.type = type, .arena = arena};
-    const Test *next = emit(&compiler, (Test){.kind = TEST_DONE, .subject = SUBJECT_SELF}, (Exits){0});
-    for (size_t i = rules->count; i-- > 0;) {
-        const Rule *rule = rules->items[i];
-        Test end = {.kind = TEST_ASK, .subject = SUBJECT_SELF, .low = rule->index, .rule = rule};
-        compiler.ask = emit(&compiler, end, (Exits){next, next});
-        end.kind = TEST_HOLDS;
-        const Test *target = compile(&compiler, rule->target, (Exits){emit(&compiler, end, (Exits){next, next}), compiler.ask});
-        next = rule->guard ? compile(&compiler, rule->guard, (Exits){target, next}) : target;
-    }
+    const Test *next = emit(&compiler, (Test){.kind = TEST_DONE}, (Exits){0});
+    for (size_t i = rules->count; i-- > 0;)
+        next = compile_rule(&compiler, rules->items[i], next);
     return next;
 }

@@ -8,12 +8,10 @@
 #include "spec/shape.h"
 
 typedef enum {
-    /* These look at the subject. */
+    /* These look at a subject. A range goes from `low` to `low + width`. */
     TEST_PRESENT,
     TEST_IS,
-    TEST_SIZE, /* with all that have a range: from `low` to `low + width` */
-    TEST_NUMBER,
-    TEST_COUNT,
+    TEST_SIZE,
     TEST_EQUAL,
     TEST_ALIKE,
     TEST_MATCHES,
@@ -22,20 +20,21 @@ typedef enum {
     TEST_STATE,
     TEST_PENDING,
     TEST_RECEIVED,
-    TEST_LET, /* of the node itself; worked out once for all of its rules */
-    TEST_EXPR,
+    TEST_NUMBER, /* any other number, and any other condition, by its `expr` */
+    TEST_TRUTH,
 
-    TEST_HOLDS,
+    TEST_HOLDS, /* sets the bits `low` in the word `slot` of the rules that apply */
     TEST_ASK,
     TEST_DONE,
 } TestKind;
 
-/* Below these, a subject is the slot of one of the node's fields. */
-enum { SUBJECT_SELF = NO_SLOT - 3, SUBJECT_MESSAGE, SUBJECT_REQUEST };
+/* A subject is a field of the node, or one of the nodes that have names. */
+enum { PLACE_FIELD, PLACE_NAMED };
+enum { SLOT_SELF, SLOT_MESSAGE, SLOT_REQUEST };
 
 struct Test {
     TestKind kind;
-    uint32_t subject;
+    uint16_t place, slot;
     const Test *yes, *no;
     const Test *otherwise; /* for absent and unknown */
     uint64_t low, width;
