@@ -80,7 +80,7 @@ static void add_each_tag(const Donors *donors, DonorList *list, const Type *item
                          Env *env) {
     ARRAY_EACH (field, item->fields) {
         const Shape *choice = shape_resolved(field->shape);
-        if (choice->kind != SHAPE_SWITCH || !choice->value || choice->value->kind != EXPR_KIND)
+        if (!shape_switches_on_kind(choice))
             continue;
         ARRAY_EACH (branch, choice->branches) {
             if (branch->labels.count == 0)

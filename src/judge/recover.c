@@ -1,7 +1,16 @@
 #include "judge/recover.h"
 
-/* Nodes that all the trial readings of one message may make: a few tens of milliseconds. */
-enum { NODE_BUDGET = 400 * 1000 };
+/* What all the trial readings of one message may cost, in nodes made: a few milliseconds. Asking
+ * the rules about a reading costs about as much as JUDGING_COST nodes, since it may mean a hash. */
+enum { BUDGET = 100 * 1000, JUDGING_COST = 100 };
+
+/* How well a reading explains the bytes. */
+typedef struct {
+    bool complete; /* every byte is in a declared field */
+    bool unknown;
+    bool refusable; /* the receiver is obliged to refuse it */
+    size_t framing_breaches, broken_rules, node_count;
+} Merit;
 
 typedef struct {
     const Scope *scope;
@@ -9,7 +18,16 @@ typedef struct {
     Side side;
     Bytes bytes;
     Arena *arena;
-} Subject;
+
+    Merit literal, best;
+    ReadOptions trial, winner; /* `winner.distrust` is 0 while there is none */
+    bool tied;
+    size_t spent;
+} Search;
+
+static Reading read_with(const Search *search, const ReadOptions *options) {
+    return message_read(search->scope, search->candidates, search->bytes, options, search->arena);
+}
 
 static size_t count_framing_breaches(const Node *node, Side side, Env *env) {
     size_t count = 0;
@@ -21,56 +39,121 @@ static size_t count_framing_breaches(const Node *node, Side side, Env *env) {
     return count;
 }
 
-static bool is_sound(const Subject *subject, Reading reading) {
-    Env env = {.scope = subject->scope, .arena = subject->arena, .message = reading.root};
-    return reading.root && !reading.has_leftovers &&
-           count_framing_breaches(reading.root, subject->side, &env) <= 1;
+static Merit merit_of_form(const Search *search, Reading reading) {
+    Env env = {.scope = search->scope, .arena = search->arena, .message = reading.root};
+    return (Merit){.complete = !reading.has_leftovers,
+                   .framing_breaches = count_framing_breaches(reading.root, search->side, &env),
+                   .node_count = reading.node_count};
 }
 
-static Reading read_with(const Subject *subject, const ReadOptions *options) {
-    return message_read(subject->scope, subject->candidates, subject->bytes, options,
-                        subject->arena);
+/* The rules on order are left out: they say nothing about how the bytes are to be cut. */
+static void add_verdict(const Search *search, Reading reading, Merit *merit) {
+    Env env = {.scope = search->scope, .arena = search->arena};
+    Ruling ruling = {0};
+    Bitset broken = {0};
+    rules_judge(reading.root, search->side, true, &env, &ruling);
+    ARRAY_EACH (breach, ruling.breaches) {
+        bitset_add(&broken, breach->rule->index);
+        merit->refusable |= breach->rule->refuse;
+    }
+    merit->broken_rules = bitset_count(&broken);
+    merit->unknown = ruling.unknown;
 }
 
-/* Returns false unless one sound reading has more nodes than all others. */
-static bool find_winner(const Subject *subject, const Claims *claims, ReadOptions *winner) {
-    size_t most_nodes = 0;
-    size_t spent = 0;
-    bool tied = false;
-    ReadOptions trial = *winner;
-    for (size_t i = 0; i < claims->count; i++) {
-        trial.distrust = i + 1;
-        /* Largest first: with the budget spent, the last part of a message is still found. */
-        for (size_t shorter = 0; shorter <= claims->sizes[i].most - claims->sizes[i].least &&
-                                 spent < NODE_BUDGET / claims->count * (i + 1);
-             shorter++) {
-            trial.size = claims->sizes[i].most - shorter;
-            if (trial.size == claims->sizes[i].taken)
-                continue;
-            ArenaMark mark = arena_mark(subject->arena);
-            Reading reading = read_with(subject, &trial);
-            spent += reading.node_count + subject->bytes.size / 64 + 1;
-            if (reading.node_count >= most_nodes && is_sound(subject, reading)) {
-                tied = reading.node_count == most_nodes;
-                most_nodes = reading.node_count;
-                *winner = trial;
-            }
-            arena_rewind(subject->arena, mark);
+static bool is_well_framed(const Merit *merit) {
+    return merit->complete && merit->framing_breaches <= 1;
+}
+
+/* A receiver reads literally. Where that works, another reading must explain everything by its one
+ * wrong field, and must not turn what the receiver may accept into what it has to refuse. */
+static bool beats_literal(const Merit *merit, const Merit *literal) {
+    if (is_well_framed(literal))
+        return merit->broken_rules == 1 && !merit->unknown &&
+               (literal->refusable || !merit->refusable);
+    return literal->unknown || literal->broken_rules == 0 ||
+           merit->broken_rules <= literal->broken_rules;
+}
+
+static void rank(Search *search, Merit merit) {
+    const Merit *best = &search->best;
+    bool first = search->winner.distrust == 0;
+    if (first || merit.broken_rules < best->broken_rules ||
+        (merit.broken_rules == best->broken_rules && merit.node_count > best->node_count)) {
+        search->best = merit;
+        search->winner = search->trial;
+        search->tied = false;
+    } else if (merit.broken_rules == best->broken_rules && merit.node_count == best->node_count) {
+        /* Two values for one field blame that field alike. */
+        search->tied |= search->trial.distrust != search->winner.distrust;
+    }
+}
+
+static void try_value(Search *search, const Claim *claim, size_t value) {
+    if (value == claim->taken)
+        return;
+    ArenaMark mark = arena_mark(search->arena);
+    search->trial.instead = value;
+    Reading reading = read_with(search, &search->trial);
+    search->spent += reading.node_count + 1;
+    if (reading.root && !reading.has_leftovers) {
+        Merit merit = merit_of_form(search, reading);
+        search->spent += reading.node_count;
+        if (merit.framing_breaches == 1) {
+            add_verdict(search, reading, &merit);
+            search->spent += JUDGING_COST + search->bytes.size / 4;
+            if (beats_literal(&merit, &search->literal))
+                rank(search, merit);
         }
     }
-    return most_nodes > 0 && !tied;
+    arena_rewind(search->arena, mark);
+}
+
+/* From both ends, so that a short field and one that fills its parent are found on any budget. */
+static void try_range(Search *search, const Claim *claim, size_t allowance) {
+    for (size_t i = 0; i <= claim->most - claim->least && search->spent < allowance; i++)
+        try_value(search, claim, i % 2 == 0 ? claim->most - i / 2 : claim->least + i / 2);
+}
+
+/* The end of the chain, and each tag that its items tell apart; failing those, any small one. */
+static void try_tags(Search *search, const Claim *claim, size_t allowance) {
+    Env env = {.scope = search->scope, .arena = search->arena};
+    size_t known = 0;
+    int64_t tag = 0;
+    ARRAY_EACH (field, claim->chain->item->type->fields) {
+        const Shape *choice = shape_resolved(field->shape);
+        for (size_t i = 0; shape_switches_on_kind(choice) && i < choice->branches.count; i++) {
+            ARRAY_EACH (label, choice->branches.items[i].labels) {
+                if (!((*label)->uses & USES_LOCAL) && eval_number(*label, &env, &tag) &&
+                    search->spent < allowance)
+                    try_value(search, claim, (size_t)tag);
+                known++;
+            }
+        }
+    }
+    try_range(search, &(Claim){claim->taken, 0, known > 0 ? 0 : UINT8_MAX, NULL}, allowance);
 }
 
 Reading recover_read(const Scope *scope, const Types *candidates, Side side, Bytes bytes,
                      Extent extent, Arena *arena) {
-    Subject subject = {scope, candidates, side, bytes, arena};
-    ReadOptions options = {.extent = extent};
     if (!scope->spec->has_structural)
-        return read_with(&subject, &options);
+        return message_read(scope, candidates, bytes, &(ReadOptions){.extent = extent}, arena);
     Claims claims;
     claims.count = 0;
-    Reading literal = read_with(&subject, &(ReadOptions){.extent = extent, .claims = &claims});
-    if (!literal.root || is_sound(&subject, literal) || !find_winner(&subject, &claims, &options))
+    claims.sealed.shape = NULL;
+    Search search = {scope, candidates, side,
+                     bytes, arena,      .trial = {.extent = extent, .earlier = &claims}};
+    Reading literal = read_with(&search, &(ReadOptions){.extent = extent, .claims = &claims});
+    if (!literal.root || claims.count == 0)
         return literal;
-    return read_with(&subject, &options);
+    search.literal = merit_of_form(&search, literal);
+    add_verdict(&search, literal, &search.literal);
+    if (is_well_framed(&search.literal) && search.literal.broken_rules <= 1)
+        return literal;
+    for (size_t i = 0; i < claims.count; i++) {
+        const Claim *claim = &claims.items[i];
+        search.trial.distrust = i + 1;
+        (claim->chain ? try_tags : try_range)(&search, claim, BUDGET / claims.count * (i + 1));
+    }
+    return search.winner.distrust == 0 || search.tied ? literal
+                                                      : read_with(&search, &search.winner);
 }

@@ -2,8 +2,6 @@
 
 enum { LONGEST_VARINT = 9 };
 
-
-
 static size_t cut_integer(Reader *reader, const Shape *shape, const Cursor *cursor,
                           int64_t *number) {
     if (cursor_rest(cursor).size < shape->width)
@@ -73,23 +71,53 @@ static size_t cut_line(Reader *reader, const Cursor *cursor) {
     return or_rest(reader, cursor, feed ? (size_t)(feed - cursor->at) + 1 : SIZE_MAX);
 }
 
+static size_t believe(Reader *reader, size_t claimed) {
+    const ReadOptions *options = reader->options;
+    return ++reader->claim_count == options->distrust ? options->instead : claimed;
+}
+
+static size_t note(const Reader *reader, Claim claim) {
+    Claims *claims = reader->options->claims;
+    if (claims && reader->claim_count <= MAX_DISTRUSTED) {
+        claims->count = reader->claim_count;
+        claims->items[claims->count - 1] = claim;
+    }
+    return claim.taken;
+}
+
 size_t cut_claimed(Reader *reader, const Expr *size, const Cursor *cursor, size_t least) {
     int64_t claimed = 0;
     reader->env.ahead = cursor_rest(cursor);
     if (!eval_number(size, &reader->env, &claimed))
         return CUT_FAILED;
-    size_t taken = size_max(claimed < 0 ? 0 : (size_t)claimed, least);
-    const ReadOptions *options = reader->options;
-    if (++reader->claim_count == options->distrust)
-        taken = size_max(options->size, least);
+    size_t taken = size_max(believe(reader, claimed < 0 ? 0 : (size_t)claimed), least);
     taken = least + or_rest(reader, cursor, taken - least);
-    if (options->claims && options->claims->count < MAX_DISTRUSTED) {
-        size_t i = options->claims->count++;
-        options->claims->sizes[i].taken = taken;
-        options->claims->sizes[i].least = least;
-        options->claims->sizes[i].most = least + cursor_rest(cursor).size;
+    return note(reader, (Claim){taken, least, least + cursor_rest(cursor).size, NULL});
+}
+
+int64_t cut_counter(Reader *reader, const Shape *list, const Cursor *cursor, int64_t claimed) {
+    if (cursor->at == cursor->end || claimed < 0)
+        return claimed;
+    Claim claim = {believe(reader, (size_t)claimed), 0, cursor_rest(cursor).size,
+                   list->kind == SHAPE_CHAIN ? list : NULL};
+    return (int64_t)note(reader, claim);
+}
+
+bool cut_unseal(Reader *reader, const Shape *shape, Bytes wire, Bytes *plain) {
+    const Claims *earlier = reader->options->earlier;
+    if (earlier && earlier->sealed.shape == shape && earlier->sealed.wire.data == wire.data &&
+        earlier->sealed.wire.size == wire.size) {
+        *plain = earlier->plain;
+        return true;
     }
-    return taken;
+    if (!eval_layer(shape->via, true, wire, &reader->env, plain))
+        return false;
+    Claims *claims = reader->options->claims;
+    if (claims && !claims->sealed.shape) {
+        claims->sealed = (Envelope){shape, wire};
+        claims->plain = *plain;
+    }
+    return true;
 }
 
 static size_t cut_bytes(Reader *reader, const Shape *shape, const Cursor *cursor) {
@@ -112,8 +140,8 @@ size_t cut_leaf(Reader *reader, const Shape *shape, Cursor *cursor, int64_t *num
     case SHAPE_LITERAL:
         return cut_literal(reader, shape, cursor);
     case SHAPE_RUN:
- case SHAPE_REST:
- return cut_run(reader, shape, cursor);
+    case SHAPE_REST:
+        return cut_run(reader, shape, cursor);
     case SHAPE_MATCH:
         return cut_match(reader, shape, cursor);
     case SHAPE_UNTIL:

@@ -71,3 +71,9 @@ size_t cut_leaf(Reader *reader, const Shape *shape, Cursor *cursor, int64_t *num
 
 /* The size to use for a window of which `least` bytes are read already, and that claims `size`. */
 size_t cut_claimed(Reader *reader, const Expr *size, const Cursor *cursor, size_t least);
+
+/* The count, or the tag of the next item, to use for a list that claims `claimed`. */
+int64_t cut_counter(Reader *reader, const Shape *list, const Cursor *cursor, int64_t claimed);
+
+/* Undoes the layer of `shape`. Returns false if it cannot be done. */
+MUST_USE bool cut_unseal(Reader *reader, const Shape *shape, Bytes wire, Bytes *plain);

@@ -90,7 +90,8 @@ static bool read_field(Reader *reader, Node *node, size_t slot, Cursor *cursor) 
 }
 
 /* Reads fields for as long as they are plain text, which most are. Returns the next slot. */
-static inline size_t read_plain_fields(Reader *reader, Node *node, Cursor *cursor, size_t slot, size_t to) {
+static inline size_t read_plain_fields(Reader *reader, Node *node, Cursor *cursor, size_t slot,
+                                       size_t to) {
     for (const Field *field = &node->type->fields.items[slot]; slot < to; slot++, field++) {
         const Shape *shape = field->shape;
         size_t size = 0;
@@ -107,7 +108,8 @@ static inline size_t read_plain_fields(Reader *reader, Node *node, Cursor *curso
         if (size == CUT_FAILED)
             break;
         Node *leaf = arena_take(reader->env.arena, sizeof *leaf);
-        *leaf = (Node){.bytes = {cursor->at, size}, .shape = shape, .parent = node, .index = slot & 0xff};
+        *leaf = (Node){
+            .bytes = {cursor->at, size}, .shape = shape, .parent = node, .index = slot & 0xff};
         node->children[slot] = leaf;
         cursor->at += size;
         reader->node_count++;
@@ -117,7 +119,9 @@ static inline size_t read_plain_fields(Reader *reader, Node *node, Cursor *curso
 
 /* Returns false if the literal that starts the type is not there: the bytes are something else. */
 static bool read_fields(Reader *reader, Node *node, Cursor *cursor, size_t from, size_t to) {
-    for (size_t slot = from; !cursor->stopped && (slot = read_plain_fields(reader, node, cursor, slot, to)) < to; slot++) {
+    for (size_t slot = from;
+         !cursor->stopped && (slot = read_plain_fields(reader, node, cursor, slot, to)) < to;
+         slot++) {
         if (!is_exhausted(reader) && read_field(reader, node, slot, cursor))
             continue;
         if (slot == 0 && node->type->fields.items[0].shape->kind == SHAPE_LITERAL)
@@ -223,7 +227,7 @@ static inline void append(Reader *reader, Node *list, Node *child) {
 
 /* Reads a node that has the whole of `window` to itself. Returns NULL if it leaves bytes over. */
 static inline Node *read_alone(Reader *reader, const Shape *shape, Cursor window, Place place,
-                        Node *(*read)(Reader *, const Shape *, Cursor *, Place)) {
+                               Node *(*read)(Reader *, const Shape *, Cursor *, Place)) {
     place.fills = true;
     Node *node = read(reader, shape, &window, place);
     return window.at == window.end ? node : NULL;
@@ -279,6 +283,8 @@ static bool read_items(Reader *reader, Node *list, Cursor *cursor) {
     reader->env.ahead = cursor_rest(cursor);
     if (shape->value && !eval_number(shape->value, &reader->env, &counter))
         return false;
+    if (shape->value && shape->value->kind != EXPR_NUMBER)
+        counter = cut_counter(reader, shape, cursor, counter);
     for (bool last = counter <= 0; !last && !cursor->stopped;) {
         if (cursor->at == cursor->end) {
             reader_want_more(reader, cursor);
@@ -295,6 +301,8 @@ static bool read_items(Reader *reader, Node *list, Cursor *cursor) {
             return false;
         append(reader, list, item);
         last = is_last_item(reader, shape, item, &counter);
+        if (shape->kind == SHAPE_CHAIN)
+            last = (counter = cut_counter(reader, shape, cursor, counter)) == 0;
     }
     list->partial = cursor->derailed;
     return true;
@@ -357,7 +365,7 @@ static Node *read_layered(Reader *reader, const Shape *shape, Cursor *cursor, Pl
     reader_want_more(reader, cursor);
     if (!reader->plain && (sealed == TRUTH_TRUE || sealed == TRUTH_UNKNOWN) &&
         (reader->options->leave_sealed || sealed == TRUTH_UNKNOWN ||
-         !eval_layer(shape->via, true, wire, &reader->env, &plain))) {
+         !cut_unseal(reader, shape, wire, &plain))) {
         Node *node = node_new_of_type(shape->type, reader->env.arena);
         node->bytes = wire;
         node->partial = true;
@@ -411,6 +419,7 @@ Reading message_read(const Scope *scope, const Types *candidates, Bytes bytes,
             continue;
         Cursor cursor = whole;
         reader.has_leftovers = false;
+        reader.claim_count = 0;
         Node *root =
             read_type(&reader, *type, &cursor, (Place){.fills = options->extent == EXTENT_WHOLE});
         if (reader.starved)

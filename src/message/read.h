@@ -12,20 +12,28 @@ typedef enum {
     EXTENT_ENDED, /* the rest of a stream that has ended */
 } Extent;
 
-/* The sizes that a message's own fields claimed, in the order they were met. */
+/* A field that steers the reading: a size, a count of items, or the tag of a chain's next item. */
+typedef struct {
+    size_t taken;
+    size_t least, most; /* of a size or a count */
+    const Shape *chain; /* for a tag */
+} Claim;
+
+/* A message's claims in the order they were met, and the first layer that was undone for it. */
 typedef struct {
     size_t count;
-    struct {
-        size_t taken, least, most;
-    } sizes[MAX_DISTRUSTED];
+    Claim items[MAX_DISTRUSTED];
+    Envelope sealed;
+    Bytes plain;
 } Claims;
 
 typedef struct {
     Extent extent;
-    bool leave_sealed; /* do not undo layers, as when only the header is wanted */
-    Claims *claims;    /* filled if not NULL */
-    size_t distrust;   /* if not 0, the claim with this number, from 1, is replaced by `size` */
-    size_t size;
+    bool leave_sealed;     /* do not undo layers, as when only the header is wanted */
+    Claims *claims;        /* filled if not NULL */
+    const Claims *earlier; /* of another reading of these bytes, whose plain text is used again */
+    size_t distrust;       /* if not 0, the claim with this number, from 1, is `instead` */
+    size_t instead;
 } ReadOptions;
 
 typedef struct {

@@ -58,8 +58,7 @@ static const Expr *find_member(const Expr *build, size_t slot) {
 /* An item of a chain that does not give its `kind` has the one that selects its body's type. */
 static void infer_tag(Node *node, const Shape *declared, const Expr *member, Env *env) {
     const Shape *shape = shape_resolved(declared);
-    if (member->kind != EXPR_BUILD || shape->kind != SHAPE_SWITCH || !shape->value ||
-        shape->value->kind != EXPR_KIND)
+    if (member->kind != EXPR_BUILD || !shape_switches_on_kind(shape))
         return;
     ARRAY_EACH (branch, shape->branches)
         if (branch->shape->type == member->type && branch->labels.count > 0 &&

@@ -176,6 +176,9 @@ static void measure(Parser *parser, Expr *expr) {
         expr->weight += expr->kind == EXPR_NAMED ? 0 : (*argument)->weight;
         expr->height = size_max(expr->height, (*argument)->height + 1);
     }
+    /* A size depends on the form of what it measures alone, as in size(after(x)). */
+    if (expr->kind == EXPR_SIZE)
+        expr->uses &= ~(unsigned)USES_BYTES;
     if (expr->weight > MAX_WEIGHT || expr->height > MAX_HEIGHT) {
         diagnose(&parser->diagnostics, expr->span, "simplify it",
                  "with its names written out, this passes the limit of %d parts or %d levels",

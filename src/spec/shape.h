@@ -118,6 +118,10 @@ static inline const Shape *shape_resolved(const Shape *shape) {
     return shape;
 }
 
+static inline bool shape_switches_on_kind(const Shape *shape) {
+    return shape->kind == SHAPE_SWITCH && shape->value && shape->value->kind == EXPR_KIND;
+}
+
 static inline const Let *type_find_let(const Type *type, size_t name_index) {
     ARRAY_EACH (let, type->lets)
         if (let->name_index == name_index)
