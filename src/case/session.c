@@ -63,25 +63,29 @@ static bool compose_step(Session *session, const Step *step, Bytes *bytes) {
 }
 
 static Turn send_step(Session *session, const Step *step, bool is_focus, Bytes *bytes) {
-    Judge *judge = &session->judge;
     if (!compose_step(session, step, bytes))
         return TURN_UNBUILDABLE;
-    size_t first = judge->messages.count;
-    judge_feed(judge, SIDE_CLIENT, *bytes);
-    session->last = first_client_message(judge, first);
     session->last_is_focus = is_focus;
+    session->last_opens = step->transition->opens;
+    session->lane = step->lane;
+    return TURN_SEND;
+}
+
+void session_sent(Session *session, Bytes bytes) {
+    Judge *judge = &session->judge;
+    size_t first = judge->messages.count;
+    judge_feed(judge, SIDE_CLIENT, bytes);
+    session->last = first_client_message(judge, first);
     session->split = judge->messages.count > first + 1;
     judge->framing_lost |= session->split;
-    session->lane = step->lane;
-    if (session->last && step->lane != 0 && step->transition->opens)
-        session->lanes[step->lane] = session->last->exchange;
-    if (is_focus) {
+    if (session->last && session->lane != 0 && session->last_opens)
+        session->lanes[session->lane] = session->last->exchange;
+    if (session->last_is_focus) {
         session->focus_first = session->focus_reached ? session->focus_first : first;
         session->focus_end = judge->messages.count;
         session->focus_reached = true;
         session->focus = session->last;
     }
-    return TURN_SEND;
 }
 
 static Turn send_planned(Session *session, Bytes *bytes) {

@@ -18,7 +18,7 @@ typedef struct {
     bool ending;    /* the steps are over, and only a final state is still sought */
 
     const Message *last; /* the last one sent, or the connection */
-    bool last_is_focus;
+    bool last_is_focus, last_opens;
     bool split; /* its bytes read as more than one message */
     bool focus_reached;
     const Message *focus; /* the first of the last sending of the step under test, or NULL */
@@ -38,9 +38,13 @@ void session_start(Session *session, const Case *subject, const Settings *settin
 /* A copy in `arena` that plays `subject` from the step that `session` has come to. */
 Session session_fork(const Session *session, const Case *subject, Arena *arena);
 
-/* Makes the next message and shows it to the judge. Unless the next step is hurried, the replies
- * that are owed must have been fed to the judge first. */
+/* Makes the next message. Unless the next step is hurried, the replies that are owed must have been
+ * fed to the judge first. */
 Turn session_next(Session *session, Bytes *bytes);
+
+/* Shows that message to the judge. Done after sending it, this overlaps with the server's work. */
+void session_sent(Session *session, Bytes bytes);
+
 bool session_hurries(const Session *session);
 
 /* Whether nothing more can be sent, because a sound server is still waiting for the last message to

@@ -156,14 +156,13 @@ static bool await_replies(Player *player) {
     return true;
 }
 
-static bool flush(Player *player) {
+static Arrival flush(Player *player) {
     Buffer *outbox = &player->driver->outbox;
-    Arrival arrival =
-        connection_send(&player->connection, buffer_bytes(outbox), reply_timeout(player));
-    outbox->size = 0;
     player->play->waited = reply_timeout(player);
-    /* A server may answer and close before a long message is all sent. Its answer still counts. */
-    return arrival == ARRIVAL_DATA || arrival == ARRIVAL_CLOSED || take_setback(player, arrival);
+    Arrival arrival =
+        connection_send(&player->connection, buffer_bytes(outbox), player->play->waited);
+    outbox->size = 0;
+    return arrival;
 }
 
 /* Some servers hold their last reply back for a while unless the client has finished. */
@@ -189,11 +188,14 @@ static bool take_turn(Player *player) {
     }
     note(player, SIDE_CLIENT, bytes);
     buffer_add(&player->driver->outbox, bytes);
-    bool hurried = session_hurries(session) && !session_is_unframed(session);
-    if (hurried && !player->judge->spec->datagrams)
+    bool hurried = session_hurries(session);
+    Arrival sending = hurried && !player->judge->spec->datagrams ? ARRIVAL_DATA : flush(player);
+    session_sent(session, bytes);
+    /* A server may answer and close before a long message is all sent. Its answer still counts. */
+    if (sending != ARRIVAL_DATA && sending != ARRIVAL_CLOSED)
+        return take_setback(player, sending);
+    if (hurried)
         return true;
-    if (!flush(player) || hurried)
-        return hurried && player->play->ending == ENDING_DONE;
     if (session_is_unframed(session))
         return hang_up(player);
     if (has_said_goodbye(session))

@@ -56,10 +56,12 @@ Turn rehearse(Session *session, Stage stage, Transcript *transcript) {
                                                                             : TURN_DONE;
         Bytes bytes;
         Turn turn = session_next(session, &bytes);
-        if (turn == TURN_SEND)
-            note(session, transcript, SIDE_CLIENT, bytes);
-        else if (turn != TURN_DONE)
+        if (turn != TURN_SEND && turn != TURN_DONE)
             return turn;
+        if (turn == TURN_SEND) {
+            note(session, transcript, SIDE_CLIENT, bytes);
+            session_sent(session, bytes);
+        }
         if (turn == TURN_DONE || session_is_unframed(session)) {
             session_close(session);
             return TURN_DONE;
