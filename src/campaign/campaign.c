@@ -51,11 +51,17 @@ bool campaign_open_store(Campaign *campaign, const char *command, Error *error) 
     identity.fingerprint = string_hash(identity.description, suite->fingerprint);
     campaign->store =
         store_open(campaign->options.directory, campaign->options.reuse, &identity, error);
-    Progress progress = {&campaign->coverage, campaign->done,     suite->entries.count,
-                         &campaign->findings, &campaign->buckets, 0};
+    Progress progress = {&campaign->coverage,
+                         campaign->done,
+                         suite->entries.count,
+                         &campaign->findings,
+                         &campaign->buckets,
+                         0,
+                         0};
     if (!campaign->store || !store_load(campaign->store, &progress, &campaign->arena, error))
         return false;
     campaign->started -= progress.elapsed;
+    campaign->last_breakdown = progress.last_breakdown;
     campaign->packed_spec = case_file_pack_spec(identity.spec);
     return true;
 }
@@ -65,9 +71,22 @@ bool campaign_commit(Campaign *campaign, Error *error) {
     return !campaign->store || store_commit(campaign->store, campaign_elapsed(campaign), error);
 }
 
+bool campaign_settle_counts(Campaign *campaign, Error *error) {
+    ARRAY_EACH (finding, campaign->findings) {
+        if ((*finding)->unsettled == 0)
+            continue;
+        (*finding)->unsettled = 0;
+        if (!store_put_finding(campaign->store, *finding, error))
+            return false;
+    }
+    return true;
+}
+
 bool campaign_record(Campaign *campaign, size_t index, const Case *subject, const Score *score,
                      Error *error) {
-    if (campaign->store && !store_add_case(campaign->store, index, case_id(subject), score, error))
+    if (campaign->store &&
+        (!store_add_case(campaign->store, index, case_id(subject), score, error) ||
+         !campaign_settle_counts(campaign, error)))
         return false;
     coverage_add(&campaign->coverage, score);
     campaign->done[index] = true;

@@ -36,6 +36,7 @@ struct Campaign {
     HashSet buckets;
     Nanoseconds started; /* as if earlier runs had come just before this one */
     Nanoseconds last_commit;
+    size_t last_breakdown; /* as in Progress: of earlier runs */
     size_t round_trips;
     bool target_died;
 };
@@ -50,6 +51,8 @@ MUST_USE bool campaign_open_store(Campaign *campaign, const char *command, Error
 /* Counts a case, and now and then commits and reports progress. */
 MUST_USE bool campaign_record(Campaign *campaign, size_t index, const Case *subject,
                               const Score *score, Error *error);
+/* Stores the findings' counts, which campaign_record does along with its case. */
+MUST_USE bool campaign_settle_counts(Campaign *campaign, Error *error);
 MUST_USE bool campaign_commit(Campaign *campaign, Error *error);
 
 static inline Nanoseconds campaign_elapsed(const Campaign *campaign) {

@@ -5,27 +5,18 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum {
-    HISTORY_SIZE = 1024, /* cases that a search back can reach */
-    REFUSALS_BEFORE_PROBE = 16,
-};
+enum { REFUSALS_BEFORE_PROBE = 16 };
 
 /* How long a server may throttle or ban the client before the run gives up. */
 static const Nanoseconds longest_back_off = 60 * SECOND;
-
-/* The last cases that one server has seen since it started. */
-typedef struct {
-    const Suite *suite;
-    size_t indices[HISTORY_SIZE];
-    size_t count;
-} Ring;
 
 typedef struct Run Run;
 
 typedef struct {
     Run *run;
     Rig rig;
-    Ring own_ring, *ring;
+    Recent own_recent, *recent; /* workers that share a server share this */
+    size_t restarts;            /* of the rig, when `recent` was last known to be of its server */
     Arena arena;
     size_t refusals; /* in a row */
     pthread_t thread;
@@ -52,29 +43,31 @@ static void notify(const Run *run, const char *text) {
         observer->notice(observer->context, text);
 }
 
-static Case ring_get(const void *source, size_t index, Arena *arena) {
-    const Ring *ring = source;
-    size_t oldest = ring->count - size_min(ring->count, HISTORY_SIZE);
-    return suite_case(ring->suite, ring->indices[(oldest + index) % HISTORY_SIZE], arena);
-}
-
 static bool is_turned_away(const Play *play) {
     return play->ending == ENDING_REFUSED || play->ending == ENDING_BUSY;
 }
 
-/* Waits until the server takes valid input again. */
-static bool back_off(Worker *worker, Error *error) {
+/* Some servers ban a client by hanging up on it at once. A launched one that does so is broken. */
+static bool is_shut_out(const Worker *worker, const Play *play) {
+    return play->ending == ENDING_CLOSED && play->session.judge.received == 0 &&
+           !play->session.focus_reached && !target_is_launched(worker->rig.driver.target);
+}
+
+/* Waits until the server takes valid input again, and says whether it had to. */
+static bool back_off(Worker *worker, bool *waited, Error *error) {
     Run *run = worker->run;
     Nanoseconds end = clock_now() + longest_back_off;
     for (Nanoseconds pause = 50 * MILLISECOND;; pause = pause < 4 * SECOND ? pause * 2 : pause) {
         const Play *probe = rig_probe(&worker->rig, &worker->arena, error);
-        if (!probe || !is_turned_away(probe))
+        if (!probe || !(is_turned_away(probe) || is_shut_out(worker, probe)))
             return probe != NULL;
+        /* Hanging up for good is how a dead server looks from behind a port forwarder. */
         if (clock_now() > end || (run->deadline > 0 && clock_now() > run->deadline))
-            return play_explain_failure(probe, &worker->rig.driver,
+            return is_shut_out(worker, probe) ||
+                   play_explain_failure(probe, &worker->rig.driver,
                                         "the valid conversation, which it took before,", error);
         notify(run, run->throttled ? NULL : "the server is turning valid input away; backing off");
-        run->throttled = true;
+        *waited = run->throttled = true;
         worker->rig.damaged = true;
         if (!target_is_launched(worker->rig.driver.target) && !clock_pause(pause))
             return error_set(error, ERROR_INTERRUPTED, "interrupted");
@@ -100,29 +93,43 @@ static Score score_of_play(const Triage *triage, const Case *subject) {
     return score;
 }
 
+/* A launched server that has been replaced, or is about to be, has no past. */
+static void forget_if_replaced(Worker *worker) {
+    const Rig *rig = &worker->rig;
+    if (target_is_launched(rig->driver.target) &&
+        (rig->restarts != worker->restarts || rig->damaged))
+        worker->recent->count = 0;
+    worker->restarts = rig->restarts;
+}
+
+static Play *play_case(Worker *worker, const Case *subject, PlayOptions options, Error *error) {
+    Rig *rig = &worker->rig;
+    forget_if_replaced(worker);
+    Play *play = rig_play(rig, NULL, subject, options, false, &worker->arena, error);
+    worker->restarts = rig->restarts;
+    return play;
+}
+
+static void remember(Worker *worker, size_t index) {
+    recent_add(worker->recent, index);
+    forget_if_replaced(worker);
+}
+
 static bool take_result(Worker *worker, size_t index, const Case *subject, Play *play,
                         Error *error) {
     Run *run = worker->run;
-    Ring *ring = worker->ring;
-    History history = {ring, size_min(ring->count, HISTORY_SIZE), ring_get};
-    Triage triage = {run->campaign,  &worker->rig, index,       &history,
+    Triage triage = {run->campaign,  &worker->rig, index,       worker->recent,
                      &worker->arena, error,        .play = play};
-    size_t restarts = worker->rig.restarts;
     if (!triage_play(&triage))
         return false;
     /* The server was brought down by an earlier case, so this one has not had its turn. */
     if (!triage.play->session.focus_reached && !is_turned_away(triage.play) && !worker->rig.dead) {
-        triage.play = rig_play(&worker->rig, NULL, subject, (PlayOptions){PACE_USUAL, true}, false,
-                               &worker->arena, error);
+        triage.play = play_case(worker, subject, (PlayOptions){PACE_USUAL, true}, error);
         triage.reaction = REACTION_UNKNOWN;
-        history.count = 0;
         if (!triage.play || (triage.play->session.focus_reached && !triage_play(&triage)))
             return false;
     }
-    ring->indices[ring->count++ % HISTORY_SIZE] = index;
-    if (target_is_launched(worker->rig.driver.target) &&
-        (worker->rig.restarts != restarts || worker->rig.damaged))
-        ring->count = 0;
+    remember(worker, index);
     run->campaign->target_died |= worker->rig.dead;
     run->stopped |= worker->rig.dead;
     if (worker->rig.dead && !triage.play->session.focus_reached)
@@ -131,10 +138,25 @@ static bool take_result(Worker *worker, size_t index, const Case *subject, Play 
     return campaign_record(run->campaign, index, subject, &score, error);
 }
 
-static bool needs_back_off(Worker *worker, const Play *play) {
+static bool may_be_throttled(Worker *worker, const Play *play) {
+    const Message *focus = play->session.focus;
     worker->refusals = is_turned_away(play) ? worker->refusals + 1 : 0;
-    return play->ending == ENDING_BUSY ||
+    return play->ending == ENDING_BUSY || is_shut_out(worker, play) ||
+           (play->ending == ENDING_DONE && focus && focus->answer == ANSWER_BUSY) ||
            (worker->refusals > 0 && worker->refusals % REFUSALS_BEFORE_PROBE == 0);
+}
+
+/* Returns the play that counts, or NULL if the run cannot go on. "Try later" may also be a server's
+ * verdict on the step under test: it is, if valid input gets through meanwhile. */
+static Play *outlast_throttling(Worker *worker, Play *play, PlayOptions options, Error *error) {
+    bool waited = false;
+    if (!play || !may_be_throttled(worker, play))
+        return play;
+    if (!back_off(worker, &waited, error))
+        return NULL;
+    if (!waited && play->session.focus_reached)
+        return play;
+    return play_case(worker, play->session.subject, options, error);
 }
 
 /* Called and returns with the lock held. */
@@ -144,12 +166,9 @@ static bool run_case(Worker *worker, size_t index, Error *error) {
     Case subject = suite_case(run->campaign->suite, index, &worker->arena);
     PlayOptions options = triage_pace(run->campaign, &subject);
     pthread_mutex_unlock(&run->lock);
-    Play *play = rig_play(&worker->rig, NULL, &subject, options, false, &worker->arena, error);
+    Play *play = play_case(worker, &subject, options, error);
     pthread_mutex_lock(&run->lock);
-    if (play && needs_back_off(worker, play))
-        play = back_off(worker, error)
-                   ? rig_play(&worker->rig, NULL, &subject, options, false, &worker->arena, error)
-                   : NULL;
+    play = outlast_throttling(worker, play, options, error);
     return play && (run->stopped || take_result(worker, index, &subject, play, error));
 }
 
@@ -173,16 +192,11 @@ static void *work(void *argument) {
 /* The last case may have left a crash behind, or a server that no longer answers. */
 static bool look_once_more(Worker *worker, Error *error) {
     Run *run = worker->run;
-    Ring *ring = worker->ring;
-    if (ring->count == 0)
+    if (worker->recent->count == 0)
         return true;
-    History history = {ring, size_min(ring->count, HISTORY_SIZE), ring_get};
-    Triage triage = {
-        run->campaign, &worker->rig,     ring->indices[(ring->count - 1) % HISTORY_SIZE],
-        &history,      &worker->arena,   error,
-        NULL,          REACTION_UNKNOWN, NULL};
-    triage.play = rig_play(&worker->rig, NULL, &run->probe, (PlayOptions){PACE_PATIENT, true},
-                           false, &worker->arena, error);
+    Triage triage = {run->campaign,  &worker->rig,   recent_index(worker->recent, 1),
+                     worker->recent, &worker->arena, .error = error};
+    triage.play = play_case(worker, &run->probe, (PlayOptions){PACE_PATIENT, true}, error);
     bool going = triage.play && (triage.play->ending <= ENDING_BUSY || triage_play(&triage));
     run->campaign->target_died |= worker->rig.dead;
     return going;
@@ -228,10 +242,10 @@ static bool start_worker(Run *run, Worker *worker, Error *error) {
                        {.driver = {target, suite->settings, run->options->timeout,
                                    .no_deliver = suite->options.plan.no_deliver},
                         .probe = &run->probe},
-                       .own_ring.suite = suite};
+                       .own_recent.suite = suite};
     if (!target)
         return false;
-    worker->ring = target_is_launched(target) ? &worker->own_ring : &run->workers[0].own_ring;
+    worker->recent = target_is_launched(target) ? &worker->own_recent : &run->workers[0].own_recent;
     if (worker == run->workers)
         notify(run, target_notice(target));
     if (worker == run->workers && !target_is_launched(target))
@@ -241,6 +255,37 @@ static bool start_worker(Run *run, Worker *worker, Error *error) {
                                 false, &worker->arena, error);
     return play && (play_succeeded(play) || play_explain_failure(play, &worker->rig.driver,
                                                                  "the valid conversation", error));
+}
+
+static bool has_work_left(const Campaign *campaign) {
+    ARRAY_EACH (finding, campaign->findings)
+        if ((*finding)->count == 0)
+            return true;
+    return memchr(campaign->done, false, campaign->case_count) != NULL;
+}
+
+/* A fault may need cases from before the interruption. A server that was left running has seen
+ * them, and a launched one is shown them again. */
+static bool catch_up(Worker *worker, Error *error) {
+    const Campaign *campaign = worker->run->campaign;
+    size_t end = 0;
+    while (end < campaign->case_count && campaign->done[end])
+        end++;
+    size_t from = size_max(campaign->last_breakdown, end - size_min(end, RECENT_CASES));
+    for (size_t index = from; index < end; index++) {
+        if (target_is_launched(worker->rig.driver.target)) {
+            arena_reset(&worker->arena);
+            Case subject = suite_case(campaign->suite, index, &worker->arena);
+            PlayOptions options = {.pace = PACE_USUAL};
+            const Play *play = play_case(worker, &subject, options, error);
+            if (play && worker->rig.damaged && !play->session.focus_reached)
+                play = play_case(worker, &subject, options, error);
+            if (!play)
+                return false;
+        }
+        remember(worker, index);
+    }
+    return true;
 }
 
 static void work_in_parallel(Run *run) {
@@ -259,6 +304,8 @@ static void work_in_parallel(Run *run) {
 static bool finish(Run *run, Error *error) {
     if (run->error.kind == ERROR_NONE && interrupt_pending())
         error_set(&run->error, ERROR_INTERRUPTED, "interrupted");
+    if (run->error.kind == ERROR_NONE && !triage_close_drafts(run->campaign, error))
+        return false;
     if (run->error.kind != ERROR_LOCAL && !campaign_commit(run->campaign, error))
         return false;
     *error = run->error;
@@ -278,7 +325,8 @@ bool campaign_run(Campaign *campaign, const RunOptions *options, Error *error) {
     for (size_t i = 0; going && i < options->jobs; i++)
         going = start_worker(run, &run->workers[i], error);
     if (going && (going = campaign_open_store(campaign, "run", error))) {
-        work_in_parallel(run);
+        if (has_work_left(campaign) && catch_up(&run->workers[0], &run->error))
+            work_in_parallel(run);
         going = finish(run, error);
     }
     for (size_t i = 0; i < options->jobs; i++) {

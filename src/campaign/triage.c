@@ -76,13 +76,13 @@ static bool count(Triage *triage, Finding *finding, const Symptom *symptom) {
     static const Reaction reactions[] = {REACTION_CRASHED, REACTION_HUNG, REACTION_CLOSED,
                                          REACTION_ACCEPTED, REACTION_UNKNOWN};
     finding->count++;
+    finding->unsettled++;
     if (reactions[finding->kind] > triage->reaction)
         triage->reaction = reactions[finding->kind];
     if (triage->reaction == REACTION_ACCEPTED && finding->kind == KIND_ACCEPTED)
         triage->accepted = symptom->rule;
-    bool remembered = finding->kind != KIND_HANG || !finding->confirmed ||
-                      symptom->kind != KIND_HANG || add_bucket(triage, symptom->place_key, finding);
-    return remembered && store_put_finding(triage->campaign->store, finding, triage->error);
+    return finding->kind != KIND_HANG || !finding->confirmed || symptom->kind != KIND_HANG ||
+           add_bucket(triage, symptom->place_key, finding);
 }
 
 static bool announce(Triage *triage, const Finding *finding) {
@@ -97,8 +97,11 @@ static bool conclude(Triage *triage, Finding *draft, const Evidence *first, Evid
     Finding *finding = find_bucket(campaign, found->symptom.key);
     if (finding != draft && draft->count == 0 && !withdraw(triage, draft))
         return false;
-    if (!finding || !finding->confirmed) {
+    size_t back = found->back;
+    if (!finding || !finding->confirmed || finding->count == 0) {
         finding = finding ? finding : add_finding(triage, &found->symptom);
+        if (back > 0 && finding->count == 0)
+            finding->first_case = recent_index(triage->recent, back) + 1;
         if (!save(triage, finding, found) ||
             !investigate_minimise(triage->rig, found, triage->arena, triage->error) ||
             !save(triage, finding, found) || !announce(triage, finding))
@@ -110,21 +113,25 @@ static bool conclude(Triage *triage, Finding *draft, const Evidence *first, Evid
         !find_bucket(campaign, first->symptom.key) &&
         !add_bucket(triage, first->symptom.key, finding))
         return false;
-    return count(triage, finding, &found->symptom);
+    Reaction reaction = triage->reaction;
+    bool counted = count(triage, finding, &found->symptom);
+    /* The rule of the case at hand is not charged with what an earlier case did. */
+    triage->reaction = back > 0 ? reaction : triage->reaction;
+    return counted;
 }
 
 static bool take_symptom(Triage *triage, const Symptom *symptom) {
     Finding *finding = find_bucket(triage->campaign, symptom->key);
-    if (finding && (finding->confirmed || finding->attempts >= MOST_ATTEMPTS))
+    if (finding && finding->count > 0 && (finding->confirmed || finding->attempts >= MOST_ATTEMPTS))
         return count(triage, finding, symptom);
     Evidence first = {
         .subject = *triage->play->session.subject, .play = triage->play, .symptom = *symptom};
     if (!finding && !save(triage, finding = add_finding(triage, symptom), &first))
         return false;
     Evidence found;
-    if (!investigate_blame(triage->rig, &first,
-                           kind_is_breakdown(symptom->kind) ? triage->history : NULL, &found,
-                           triage->arena, triage->error))
+    History history = recent_history(triage->recent);
+    if (!investigate_blame(triage->rig, &first, kind_is_breakdown(symptom->kind) ? &history : NULL,
+                           &found, triage->arena, triage->error))
         return false;
     if (found.confirmed)
         return conclude(triage, finding, &first, &found);
@@ -151,11 +158,12 @@ static bool settle_brief_hang(Triage *triage) {
 /* A server that is gone for good cannot be asked which case did it. If this one got no further than
  * connecting, it was the one before. */
 static bool take_death(Triage *triage) {
-    const History *history = triage->history;
     Play *met = triage->play;
-    if (!met->session.focus_reached && history->count > 0 && triage->rig->dead) {
+    size_t index = triage->index;
+    if (!met->session.focus_reached && triage->recent->count > 0 && triage->rig->dead) {
         Case *previous = ARENA_NEW(triage->arena, Case);
-        *previous = history->get(history->source, history->count - 1, triage->arena);
+        triage->index = recent_index(triage->recent, 1);
+        *previous = suite_case(triage->campaign->suite, triage->index, triage->arena);
         triage->play = arena_clone(triage->arena, met, sizeof *met);
         triage->play->session.subject = previous;
         triage->play->session.focus_reached = true;
@@ -163,6 +171,7 @@ static bool take_death(Triage *triage) {
     Symptom death = symptom_of_death(triage->play);
     bool taken = take_symptom(triage, &death);
     triage->play = met;
+    triage->index = index;
     return taken;
 }
 
@@ -179,4 +188,13 @@ bool triage_play(Triage *triage) {
         if (!take_symptom(triage, symptom))
             return false;
     return true;
+}
+
+bool triage_close_drafts(Campaign *campaign, Error *error) {
+    ARRAY_EACH (finding, campaign->findings) {
+        size_t index = (*finding)->first_case - 1;
+        if ((*finding)->count == 0 && index < campaign->case_count && campaign->done[index])
+            (*finding)->count = (*finding)->unsettled = 1;
+    }
+    return campaign_settle_counts(campaign, error);
 }

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "campaign/campaign.h"
+#include "campaign/recent.h"
 
 typedef struct {
     Campaign *campaign;
     Rig *rig;
     size_t index; /* of the case that was played */
-    const History *history;
+    const Recent *recent;
     Arena *arena; /* the play's */
     Error *error;
 
@@ -19,6 +20,9 @@ typedef struct {
 
 /* Returns false if the run cannot go on. */
 MUST_USE bool triage_play(Triage *triage);
+
+/* At the end of a run: counts, once, what an interrupted run saw and this one did not see again. */
+MUST_USE bool triage_close_drafts(Campaign *campaign, Error *error);
 
 /* How to play `subject` so that a hang that is already known is not waited for again. */
 PlayOptions triage_pace(const Campaign *campaign, const Case *subject);

@@ -91,9 +91,12 @@ static void search_back(Search *search, const History *history) {
     Cases all = {0};
     for (size_t i = 0; i < history->count; i++)
         ARRAY_PUSH(search->arena, &all, history->get(history->source, i, search->arena));
-    for (size_t back = 1; back <= size_min(LATE_CASES, all.count) && can_go_on(search); back++)
-        if (repeats(search, (Cases){0}, all.items[all.count - back]))
+    for (size_t back = 1; back <= size_min(LATE_CASES, all.count) && can_go_on(search); back++) {
+        if (repeats(search, (Cases){0}, all.items[all.count - back])) {
+            search->found->back = back;
             return;
+        }
+    }
     for (size_t count = 0; count < all.count && can_go_on(search);) {
         count = size_min(size_max(count * 8, 1), all.count);
         if (repeats(search, (Cases){all.items + all.count - count, count, count},

@@ -10,9 +10,13 @@ typedef struct {
     const char *site, *summary;
     const char *location; /* of the innermost frame; may be empty */
     const char *path;     /* of its case file */
-    size_t first_case, count;
+    size_t first_case;
+    size_t count; /* 0 until its investigation is over */
     bool confirmed;
     size_t attempts; /* to confirm it, in this run */
+    /* The part of `count` that is from a case not yet recorded. It is not stored, since a resumed
+     * run plays that case again. */
+    size_t unsettled;
 } Finding;
 
 typedef ARRAY(Finding *) Findings;

@@ -10,6 +10,7 @@ typedef struct {
     Play *play;
     Symptom symptom;
     bool confirmed;
+    size_t back; /* how far back in the history the subject is; 0 for the case at hand */
 } Evidence;
 
 /* Plays the evidence's cases and says whether `like` shows again, in `seen` if so. A breakdown may

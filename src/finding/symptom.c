@@ -95,6 +95,8 @@ static const Message *last_reply(const Judge *judge) {
  * one such place in its code from another, as a stack would. */
 static Symptom symptom_of_close(const Play *play) {
     const Message *reply = last_reply(&play->session.judge);
+    if (!reply && !play->session.last)
+        return symptom_of_case(play, KIND_CLOSED, "closed with no greeting");
     if (!reply || !reply->request || reply->request->answer != ANSWER_FAILURE)
         return symptom_of_case(play, KIND_CLOSED,
                                arena_printf(arena_of(play), "closed with no reply to %s",

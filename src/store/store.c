@@ -32,21 +32,33 @@ struct Store {
     sqlite3_stmt *add_case;
 };
 
+static bool reject(const Store *store, const char *reason, Error *error) {
+    return error_set(
+        error, ERROR_INPUT,
+        "%s is damaged, or is not a campaign: %s\n"
+        "  Its findings still replay. Name another directory, or start again with --force.",
+        store->path, reason);
+}
+
+/* SQLite forgets why a write to its log failed, and calls a full disk by several names. */
+static const char *cause_of_failure(const Store *store, int last_errno) {
+    struct statvfs disk;
+    if (last_errno == EFBIG || last_errno == EDQUOT)
+        return strerror(last_errno);
+    if (sqlite3_errcode(store->db) == SQLITE_FULL ||
+        (statvfs(store->directory, &disk) == 0 && disk.f_blocks > 0 && disk.f_bavail < 16))
+        return strerror(ENOSPC);
+    int cause = sqlite3_system_errno(store->db);
+    return cause != 0 ? strerror(cause) : sqlite3_errmsg(store->db);
+}
+
 static bool fail(const Store *store, Error *error) {
+    int last_errno = errno;
     int code = sqlite3_errcode(store->db);
     if (code == SQLITE_NOTADB || code == SQLITE_CORRUPT || code == SQLITE_ERROR)
-        return error_set(
-            error, ERROR_INPUT,
-            "%s is damaged, or is not a campaign: %s\n"
-            "  Its findings still replay. Name another directory, or start again with --force.",
-            store->path, sqlite3_errmsg(store->db));
-    struct statvfs disk;
-    bool full = code == SQLITE_FULL ||
-                (statvfs(store->directory, &disk) == 0 && disk.f_blocks > 0 && disk.f_bavail < 16);
-    int cause = full ? ENOSPC : sqlite3_system_errno(store->db);
-    return error_set(error, ERROR_LOCAL, "cannot write %s: %s%s", store->path,
-                     cause != 0 ? strerror(cause) : sqlite3_errmsg(store->db),
-                     full ? "\n  Free some space, and go on with --resume." : "");
+        return reject(store, sqlite3_errmsg(store->db), error);
+    return error_set(error, ERROR_LOCAL, "cannot write %s: %s", store->path,
+                     cause_of_failure(store, last_errno));
 }
 
 static bool execute(const Store *store, const char *sql, Error *error) {
@@ -157,25 +169,42 @@ static bool create(Store *store, const Identity *identity, Error *error) {
            execute(store, "COMMIT; BEGIN", error);
 }
 
+/* Sets `format` to 0 for a database with nothing in it yet. */
+static bool check_format(const Store *store, int64_t *format, Error *error) {
+    int64_t application = 0;
+    int64_t tables = 0;
+    if (!for_each_row(store, "PRAGMA user_version", read_number, format, error) ||
+        !for_each_row(store, "PRAGMA application_id", read_number, &application, error) ||
+        !for_each_row(store, "SELECT count(*) FROM sqlite_master", read_number, &tables, error))
+        return false;
+    if (tables > 0 && (application != APPLICATION_ID || *format < 1))
+        return reject(store, "another program made it", error);
+    return *format <= STORE_FORMAT ||
+           error_set(error, ERROR_INPUT,
+                     "%s has format %lld, and this release reads formats up to %d\n"
+                     "  Go on with a newer nearmiss, or name another directory.",
+                     store->path, (long long)*format, STORE_FORMAT);
+}
+
+static bool recognise(const Store *store, const Identity *identity, Error *error) {
+    int64_t rows = 0;
+    return for_each_row(store, "SELECT count(*) FROM campaign", read_number, &rows, error) &&
+           (rows == 1 || reject(store, "it does not say what it tested", error)) &&
+           for_each_row(store, "SELECT command, spec, description, fingerprint FROM campaign",
+                        check_identity, &identity, error);
+}
+
 static bool open_database(Store *store, const Identity *identity, Error *error) {
     int64_t format = 0;
     if (sqlite3_open(store->path, &store->db) != SQLITE_OK)
         return fail(store, error);
-    if (!for_each_row(store, "PRAGMA user_version", read_number, &format, error))
+    if (!check_format(store, &format, error))
         return false;
-    if (format > STORE_FORMAT)
-        return error_set(error, ERROR_INPUT,
-                         "%s has format %lld, and this release reads formats up to %d", store->path,
-                         (long long)format, STORE_FORMAT);
     /* A commit then survives the end of this process, and only a power cut can undo the last few.
      */
     if (!execute(store, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN", error))
         return false;
-    bool ready =
-        format == 0
-            ? create(store, identity, error)
-            : for_each_row(store, "SELECT command, spec, description, fingerprint FROM campaign",
-                           check_identity, &identity, error);
+    bool ready = format == 0 ? create(store, identity, error) : recognise(store, identity, error);
     store->add_case =
         ready
             ? prepare(store, "INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", error)
@@ -271,7 +300,7 @@ bool store_put_finding(Store *store, const Finding *finding, Error *error) {
     return run_once(store, "INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     error, "ttttttiii", finding->id, kind_name(finding->kind), finding->rule,
                     finding->site, finding->summary, finding->location,
-                    (int64_t)finding->first_case, (int64_t)finding->count,
+                    (int64_t)finding->first_case, (int64_t)(finding->count - finding->unsettled),
                     (int64_t)finding->confirmed);
 }
 
@@ -298,11 +327,6 @@ static size_t size_at(sqlite3_stmt *row, int column) {
     return (size_t)sqlite3_column_int64(row, column);
 }
 
-static bool reject_row(const Store *store, const char *table, Error *error) {
-    return error_set(error, ERROR_INPUT, "%s is damaged: a row of its %s is out of range",
-                     store->path, table);
-}
-
 static bool read_case(const Store *store, sqlite3_stmt *row, void *context, Error *error) {
     Progress *progress = ((Loading *)context)->progress;
     size_t index = size_at(row, 0) - 1;
@@ -314,8 +338,10 @@ static bool read_case(const Store *store, sqlite3_stmt *row, void *context, Erro
     if (index >= progress->case_count || score.verdict > VERDICT_UNDECIDED ||
         score.reaction >= REACTION_COUNT || (score.aim != NO_RULE && score.aim >= rules) ||
         (score.charged != NO_RULE && score.charged >= rules))
-        return reject_row(store, "cases", error);
+        return reject(store, "a case is out of range", error);
     progress->done[index] = true;
+    if (score.reaction == REACTION_CRASHED || score.reaction == REACTION_HUNG)
+        progress->last_breakdown = index + 1;
     coverage_add(progress->coverage, &score);
     return true;
 }
@@ -335,9 +361,10 @@ static bool read_finding(const Store *store, sqlite3_stmt *row, void *context, E
                        size_at(row, 6),
                        size_at(row, 7),
                        size_at(row, 8) != 0,
+                       0,
                        0};
     if (finding.kind == KIND_COUNT || strspn(finding.id, "0123456789abcdef") != strlen(finding.id))
-        return reject_row(store, "findings", error);
+        return reject(store, "a finding is out of range", error);
     ARRAY_PUSH(loading->arena, loading->progress->findings,
                arena_clone(loading->arena, &finding, sizeof finding));
     return true;
@@ -353,7 +380,7 @@ static bool read_bucket(const Store *store, sqlite3_stmt *row, void *context, Er
             return true;
         }
     }
-    return reject_row(store, "buckets", error);
+    return reject(store, "a bucket is out of range", error);
 }
 
 bool store_load(Store *store, Progress *progress, Arena *arena, Error *error) {

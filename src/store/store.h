@@ -25,6 +25,7 @@ typedef struct {
     Findings *findings;
     HashSet *buckets; /* each key that has been seen, to its Finding */
     Nanoseconds elapsed;
+    size_t last_breakdown; /* the number of the last case to crash or hang the server, or 0 */
 } Progress;
 
 MUST_USE Store *store_open(const char *directory, Reuse reuse, const Identity *identity,
