@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/hashset.h"
+#include "generate/rehearse.h"
 
 typedef struct {
     const ReplayOptions *options;
@@ -15,9 +16,36 @@ typedef struct {
     size_t file_count;
 } Replayer;
 
+static const char *expected_text(const Replayer *replayer, const char *key) {
+    return json_string_value(
+        json_object_get(json_object_get(replayer->reader.json, "finding"), key));
+}
+
+/* Otherwise it could never repeat, and the fault would pass for mended. */
+static bool check_finding(const Replayer *replayer, const char *path, Error *error) {
+    const char *kind = expected_text(replayer, "kind");
+    return !json_object_get(replayer->reader.json, "finding") ||
+           (kind && kind_from_name(kind) != KIND_COUNT) ||
+           error_set(error, ERROR_INPUT, "%s is not a usable case file: its finding has %s%s", path,
+                     kind ? "the unknown kind " : "no kind", kind ? kind : "");
+}
+
+/* If a step cannot be made from the spec's own sample replies either, the server is not at fault.
+ */
+static bool check_steps(Replayer *replayer, const char *path, Error *error) {
+    const CaseReader *reader = &replayer->reader;
+    Session session;
+    Transcript transcript = {0};
+    session_start(&session, &reader->subject, &reader->settings, (Random){1}, &replayer->arena);
+    return rehearse(&session, REHEARSE_TO_END, &transcript) != TURN_UNBUILDABLE ||
+           error_set(error, ERROR_INPUT,
+                     "%s is not a usable case file: the edits of step %zu do not fit its message",
+                     path, session.judge.client_messages + 1);
+}
+
 static bool load(Replayer *replayer, const char *path, Error *error) {
     CaseReader *reader = &replayer->reader;
-    if (!case_reader_load(reader, path, error))
+    if (!case_reader_load(reader, path, error) || !check_finding(replayer, path, error))
         return false;
     ARRAY_EACH (setting, replayer->options->settings)
         if (!settings_set(&reader->settings, setting->name, setting->value, &reader->arena, error))
@@ -41,11 +69,6 @@ static bool open_target(Replayer *replayer, const char *path, Error *error) {
     if (driver->target && target_notice(driver->target))
         replayer->options->notice(replayer->options->context, target_notice(driver->target));
     return driver->target != NULL;
-}
-
-static const char *expected_text(const Replayer *replayer, const char *key) {
-    return json_string_value(
-        json_object_get(json_object_get(replayer->reader.json, "finding"), key));
 }
 
 /* Without the means to watch a server, its crash looks like a close. */
@@ -115,7 +138,7 @@ static bool replay_file(Replayer *replayer, const char *path, Error *error) {
     Replayed replayed = {path, &replayer->reader.settings,
                          .expected = expected_text(replayer, "kind")};
     const Play *play = replayed.play = play_file(replayer, replayed.expected != NULL, error);
-    if (!play)
+    if (!play || (play->ending == ENDING_UNBUILDABLE && !check_steps(replayer, path, error)))
         return false;
     bool turned_away = play->ending == ENDING_REFUSED || play->ending == ENDING_BUSY;
     bool never_met =

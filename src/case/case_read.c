@@ -47,15 +47,18 @@ static bool load_spec(const Loader *loader, json_t *packed) {
 static bool load_parameters(const Loader *loader, json_t *parameters) {
     CaseReader *reader = loader->reader;
     reader->settings = settings_of(reader->spec, &reader->arena);
+    if (parameters && !json_is_object(parameters))
+        return reject(loader, "its parameters are not an object", "");
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach (parameters, name, value) {
         Bytes bytes;
         if (!json_is_string(value))
             return reject(loader, "this parameter is not a string: ", name);
-        if (!read_bytes(loader, json_string_value(value), &bytes) ||
-            !settings_set(&reader->settings, bytes_of(name), bytes, &reader->arena, loader->error))
+        if (!read_bytes(loader, json_string_value(value), &bytes))
             return false;
+        if (!settings_set(&reader->settings, bytes_of(name), bytes, &reader->arena, loader->error))
+            return error_append(loader->error, "\n  The value comes from %s.", loader->path);
     }
     return true;
 }
@@ -172,6 +175,8 @@ static bool load_case(const Loader *loader) {
     reader->subject.way = read_label(loader, "way");
     reader->earlier = (Cases){0};
     json_t *earlier = json_object_get(json, "earlier");
+    if (earlier && !json_is_array(earlier))
+        return reject(loader, "its earlier cases are not a list", "");
     for (size_t i = 0; i < json_array_size(earlier); i++) {
         Case subject;
         if (!load_steps(loader, json_array_get(earlier, i), &subject))
@@ -200,7 +205,8 @@ bool case_reader_load(CaseReader *reader, const char *path, Error *error) {
                          "%s has format %lld, and this release reads formats up to %d\n"
                          "  Replay it with a newer nearmiss.",
                          path, format, FILE_FORMAT);
-    return format >= 1 ? load_case(&loader) : reject(&loader, "it names no format", "");
+    return format >= 1 ? load_case(&loader)
+                       : reject(&loader, "it has no whole number as its \"format\"", "");
 }
 
 void case_reader_free(CaseReader *reader) {

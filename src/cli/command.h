@@ -26,8 +26,8 @@ bool command_replay(Invocation *invocation, Error *error);
  * be sent, `stand_ins` fills parameters that have no value. */
 MUST_USE bool invocation_build_suite(Invocation *invocation, bool stand_ins, Error *error);
 
-/* Hands a campaign's results to the console, if it got far enough to have any. */
-void invocation_report(Invocation *invocation, const Campaign *campaign, bool live,
-                       const Error *failure);
+/* Hands a campaign's results to the console, if it got far enough to have any. `failure` is NULL
+ * if there was none, and otherwise gets advice on how to go on. */
+void invocation_report(Invocation *invocation, const Campaign *campaign, bool live, Error *failure);
 
 void invocation_free(Invocation *invocation);

@@ -3,6 +3,8 @@
 
 bool command_gen(Invocation *invocation, Error *error) {
     CampaignOptions *options = &invocation->options.campaign;
+    if (options->reuse == REUSE_RESUME && !options->directory)
+        return error_set(error, ERROR_INPUT, "name the directory to resume with -o DIR");
     if (!invocation_build_suite(invocation, true, error))
         return false;
     options->observer = console_observer(&invocation->console);

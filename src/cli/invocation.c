@@ -54,12 +54,31 @@ bool invocation_build_suite(Invocation *invocation, bool stand_ins, Error *error
     return true;
 }
 
+static void suggest_resuming(const Campaign *campaign, Error *failure) {
+    const char *directory = campaign->options.directory;
+    if (failure->kind == ERROR_INTERRUPTED && campaign->store)
+        error_append(failure, ": the same command with --resume goes on from here");
+    else if ((failure->kind == ERROR_TARGET && campaign->store) ||
+             (failure->kind == ERROR_LOCAL && directory && file_is_directory(directory)))
+        error_append(failure, "\n  Once that is mended, go on with --resume.");
+}
+
+/* A crash that did not repeat is still a server that died. */
+static bool has_found(const Campaign *campaign) {
+    ARRAY_EACH (finding, campaign->findings)
+        if ((*finding)->confirmed || (*finding)->kind == KIND_CRASH)
+            return true;
+    return campaign->target_died;
+}
+
 void invocation_report(Invocation *invocation, const Campaign *campaign, bool live,
-                       const Error *failure) {
+                       Error *failure) {
     Console *console = &invocation->console;
-    invocation->found = campaign->target_died || findings_confirmed(&campaign->findings) > 0;
-    if (failure && (campaign->coverage.cases == 0 || failure->kind == ERROR_LOCAL ||
-                    failure->kind == ERROR_INPUT))
+    invocation->found = has_found(campaign);
+    if (failure)
+        suggest_resuming(campaign, failure);
+    if (failure && (campaign->coverage.cases + campaign->findings.count == 0 ||
+                    failure->kind == ERROR_LOCAL || failure->kind == ERROR_INPUT))
         return;
     if (console->wants_json)
         console->json = json_of_campaign(campaign, live);

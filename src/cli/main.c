@@ -54,6 +54,13 @@ static void show_help(Page *page, const Command *command) {
     page_print(page, STYLE_PLAIN, "\nExample:\n  %s\n", command->example);
 }
 
+static void show_version(Console *console) {
+    if (console->wants_json)
+        console->json = json_pack("{s:i, s:s}", "format", FILE_FORMAT, "version", NEARMISS_VERSION);
+    else
+        page_print(&console->page, STYLE_PLAIN, "nearmiss " NEARMISS_VERSION "\n");
+}
+
 static bool run_command(Invocation *invocation, const Command *command, char **arguments,
                         Error *error) {
     if (!options_parse(&invocation->options, command->name, command->groups | GROUP_ALL, arguments,
@@ -71,10 +78,13 @@ static bool dispatch(Invocation *invocation, char **arguments, Error *error) {
     if (!name)
         return error_set(error, ERROR_INPUT, "name a command\n  `nearmiss --help` lists them.");
     if (strcmp(name, "--version") == 0) {
-        page_print(&invocation->console.page, STYLE_PLAIN, "nearmiss " NEARMISS_VERSION "\n");
+        show_version(&invocation->console);
         return true;
     }
+    if (strcmp(name, "help") == 0 && arguments[1] && *arguments[1] != '-')
+        return dispatch(invocation, (char *[]){arguments[1], "--help", NULL}, error);
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        invocation->console.wants_json = false;
         show_overview(&invocation->console.page);
         return true;
     }

@@ -15,8 +15,6 @@ bool command_run(Invocation *invocation, Error *error) {
     bool done = campaign_start(&campaign, &invocation->suite, &options->campaign,
                                invocation->started, error) &&
                 campaign_run(&campaign, &options->run, error);
-    if (!done && error->kind == ERROR_INTERRUPTED && campaign.store)
-        error_append(error, ": the same command with --resume goes on from here");
     invocation_report(invocation, &campaign, true, done ? NULL : error);
     campaign_free(&campaign);
     return done;

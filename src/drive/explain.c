@@ -29,15 +29,31 @@ static void show_utterance(Buffer *out, const char *arrow, Bytes bytes) {
     }
 }
 
+/* A stream arrives in pieces that mean nothing, so those in a row are shown as one. */
+static Transcript join_pieces(const Transcript *pieces, Arena *arena) {
+    Transcript joined = {0};
+    Buffer bytes = {0};
+    for (size_t i = 0; i < pieces->count; i++) {
+        Side side = pieces->items[i].side;
+        buffer_add(&bytes, pieces->items[i].bytes);
+        if (side == SIDE_SERVER && i + 1 < pieces->count && pieces->items[i + 1].side == side)
+            continue;
+        ARRAY_PUSH(arena, &joined, (Utterance){side, arena_bytes(arena, buffer_bytes(&bytes))});
+        bytes.size = 0;
+    }
+    buffer_free(&bytes);
+    return joined;
+}
+
 void transcript_show(Buffer *out, const Play *play, const Settings *settings, size_t most) {
-    const Transcript *transcript = &play->transcript;
-    if (transcript->count > most)
-        buffer_printf(out, "\n  [...%zu earlier...]", transcript->count - most);
-    for (size_t i = transcript->count - size_min(most, transcript->count); i < transcript->count;
-         i++)
-        show_utterance(
-            out, transcript->items[i].side == SIDE_CLIENT ? ">" : "<",
-            settings_redact(settings, transcript->items[i].bytes, play->session.judge.arena));
+    Arena *arena = play->session.judge.arena;
+    Transcript shown =
+        settings->spec->datagrams ? play->transcript : join_pieces(&play->transcript, arena);
+    if (shown.count > most)
+        buffer_printf(out, "\n  [...%zu earlier...]", shown.count - most);
+    for (size_t i = shown.count - size_min(most, shown.count); i < shown.count; i++)
+        show_utterance(out, shown.items[i].side == SIDE_CLIENT ? ">" : "<",
+                       settings_redact(settings, shown.items[i].bytes, arena));
 }
 
 static void gather_parameters(const Spec *spec, const Expr *expr, Bitset *used) {

@@ -43,9 +43,10 @@ static bool remove_file(const char *path, Error *error) {
 /* Ours are named ID.json or NUMBER-ID.json. The user's own notes beside them stay. */
 static bool is_ours(const char *path) {
     const char *name = strrchr(path, '/') + 1;
-    size_t size = strspn(name, "0123456789abcdef-");
-    return size >= ID_DIGITS &&
-           (strcmp(name + size, ".json") == 0 || strcmp(name + size, ".json.partial") == 0);
+    size_t digits = strspn(name, "0123456789");
+    const char *id = digits > 0 && name[digits] == '-' ? name + digits + 1 : name;
+    return strspn(id, "0123456789abcdef") == ID_DIGITS &&
+           (strcmp(id + ID_DIGITS, ".json") == 0 || strcmp(id + ID_DIGITS, ".json.partial") == 0);
 }
 
 static bool clear_folder(const char *folder, Arena *arena, Error *error) {
