@@ -124,6 +124,8 @@ static void examine_rule(const Examiner *examiner, const Rule *rule, const Node 
     if (truth < TRUTH_FALSE || (!examiner->first_situation && bitset_has(&form->pure, rule->index)))
         return;
     bitset_add(&form->reached, rule->index);
+    if (!suite_selects(&generator->suite->options, rule))
+        return;
     Bytes name = bytes_of(form->transition->message->name);
     if (*path)
         name = arena_join(arena, arena_join(arena, name, BYTES(".")), bytes_of(path));

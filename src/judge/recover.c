@@ -1,8 +1,11 @@
 #include "judge/recover.h"
 
-/* What all the trial readings of one message may cost, in nodes made: a few milliseconds. Asking
+/* What all the trial readings of one message may cost, in nodes made: some milliseconds. Asking
  * the rules about a reading costs about as much as JUDGING_COST nodes, since it may mean a hash. */
-enum { BUDGET = 100 * 1000, JUDGING_COST = 100 };
+enum { BUDGET = 400 * 1000, JUDGING_COST = 100 };
+
+/* Most wrong sizes are out by no more than this. */
+enum { NEAR = 2 };
 
 /* How well a reading explains the bytes. */
 typedef struct {
@@ -130,7 +133,46 @@ static void try_tags(Search *search, const Claim *claim, size_t allowance) {
             }
         }
     }
-    try_range(search, &(Claim){claim->taken, 0, known > 0 ? 0 : UINT8_MAX, NULL}, allowance);
+    try_range(search, &(Claim){claim->taken, .most = known > 0 ? 0 : UINT8_MAX}, allowance);
+}
+
+/* With one field wrong, it is no later than the first sign of trouble. */
+static size_t count_suspects(const Claims *claims, bool has_leftovers) {
+    size_t count = has_leftovers ? size_min(claims->suspects, claims->count) : claims->count;
+    for (size_t i = 0; i < count; i++)
+        if (claims->items[i].overruled)
+            return i + 1;
+    return count;
+}
+
+static void try_likely(Search *search, const Claim *claim) {
+    if (claim->chain) {
+        try_tags(search, claim, BUDGET / 2);
+        return;
+    }
+    size_t from = size_max(claim->taken - size_min(claim->taken, NEAR), claim->least);
+    for (size_t value = from;
+         value <= size_min(claim->taken + NEAR, claim->most) && search->spent < BUDGET / 2; value++)
+        try_value(search, claim, value);
+}
+
+/* Backwards from the trouble, since the nearest fields are the likeliest and get the most. */
+static void find_winner(Search *search, const Claims *claims, size_t suspects) {
+    for (size_t i = suspects; i > 0; i--) {
+        search->trial.distrust = i;
+        try_likely(search, &claims->items[i - 1]);
+    }
+    /* Another tag can explain wreckage away by reading it as something with less structure. */
+    size_t found = search->winner.distrust;
+    if (found != 0 && search->best.broken_rules == 1 &&
+        (!claims->items[found - 1].chain || search->literal.complete))
+        return;
+    for (size_t i = suspects; i > 0 && search->spent < BUDGET; i--) {
+        search->trial.distrust = i;
+        if (!claims->items[i - 1].chain)
+            try_range(search, &claims->items[i - 1],
+                      search->spent + (BUDGET - search->spent) / size_min(i, 4));
+    }
 }
 
 Reading recover_read(const Scope *scope, const Types *candidates, Side side, Bytes bytes,
@@ -138,7 +180,7 @@ Reading recover_read(const Scope *scope, const Types *candidates, Side side, Byt
     if (!scope->spec->has_structural)
         return message_read(scope, candidates, bytes, &(ReadOptions){.extent = extent}, arena);
     Claims claims;
-    claims.count = 0;
+    claims.count = claims.suspects = 0;
     claims.sealed.shape = NULL;
     Search search = {scope, candidates, side,
                      bytes, arena,      .trial = {.extent = extent, .earlier = &claims}};
@@ -149,11 +191,7 @@ Reading recover_read(const Scope *scope, const Types *candidates, Side side, Byt
     add_verdict(&search, literal, &search.literal);
     if (is_well_framed(&search.literal) && search.literal.broken_rules <= 1)
         return literal;
-    for (size_t i = 0; i < claims.count; i++) {
-        const Claim *claim = &claims.items[i];
-        search.trial.distrust = i + 1;
-        (claim->chain ? try_tags : try_range)(&search, claim, BUDGET / claims.count * (i + 1));
-    }
+    find_winner(&search, &claims, count_suspects(&claims, literal.has_leftovers));
     return search.winner.distrust == 0 || search.tied ? literal
                                                       : read_with(&search, &search.winner);
 }

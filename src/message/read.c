@@ -26,6 +26,8 @@ static inline Node *take_leaf(Reader *reader, const Shape *shape, Cursor *cursor
 static void take_leftover(Reader *reader, Node *node, size_t slot, Cursor *cursor) {
     const Shape *shape = node->type->fields.items[slot].shape;
     node_adopt(node, slot, take_leaf(reader, shape, cursor, cursor_rest(cursor).size));
+    if (reader->options->claims && !reader->has_leftovers)
+        reader->options->claims->suspects = reader->claim_count;
     reader->has_leftovers = true;
 }
 

@@ -15,6 +15,7 @@ typedef enum {
 /* A field that steers the reading: a size, a count of items, or the tag of a chain's next item. */
 typedef struct {
     size_t taken;
+    bool overruled;     /* the size that it claimed does not fit, so another was taken */
     size_t least, most; /* of a size or a count */
     const Shape *chain; /* for a tag */
 } Claim;
@@ -22,6 +23,7 @@ typedef struct {
 /* A message's claims in the order they were met, and the first layer that was undone for it. */
 typedef struct {
     size_t count;
+    size_t suspects; /* how many were met before the first bytes were left over, if any were */
     Claim items[MAX_DISTRUSTED];
     Envelope sealed;
     Bytes plain;
