@@ -106,7 +106,8 @@ static bool insert(Turner *turner, const Node *leaf, size_t place, Bytes value) 
     Proposal *proposal =
         propose(inverter, turner->keep, quoted_label(inverter, "", value, places[place]),
                 edit_at(inverter, leaf, splice));
-    if (turner->call->kind == EXPR_CONTAINS && turner->wanted && !turner->laddered && place == 1)
+    if (turner->call->kind == EXPR_CONTAINS && turner->wanted && !turner->laddered && place == 1 &&
+        value.size == 1)
         proposal->ladder = (Ladder){0, value.size, value.size, LADDER_RUN};
     turner->laddered |= proposal->ladder.unit > 0;
     return true;

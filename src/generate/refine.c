@@ -11,6 +11,9 @@ static const size_t rungs[][5] = {
 };
 enum { HIGHEST_SOUGHT_LIMIT = 4096 };
 
+/* Copies of an item. The largest size is reached by one long item, at a fraction of the cost. */
+enum { MOST_COPIES = 4096 };
+
 /* Tries to make each other broken rule hold again. Returns true if the candidate improved. */
 static bool repair_once(Generator *generator, SiteWork *site, Candidate *candidate,
                         size_t *budget) {
@@ -122,11 +125,11 @@ static size_t largest_pure_steps(Generator *generator, const SiteWork *site,
                                  const Candidate *candidate) {
     size_t pure = 0;
     size_t impure = 1;
-    while (stays_pure(generator, site, candidate, impure)) {
-        pure = impure;
-        impure *= 4;
-        if (candidate->ladder.measure + pure * candidate->ladder.unit > HIGHEST_SOUGHT_LIMIT)
+    for (;; pure = impure, impure *= 4) {
+        if (candidate->ladder.measure + impure * candidate->ladder.unit > HIGHEST_SOUGHT_LIMIT)
             return 0;
+        if (!stays_pure(generator, site, candidate, impure))
+            break;
     }
     while (impure - pure > 1) {
         size_t middle = (pure + impure) / 2;
@@ -165,7 +168,8 @@ static void climb(Generator *generator, SiteWork *site, Candidate *candidate) {
     for (const size_t *rung = rungs[ladder.kind]; *rung > 0; rung++) {
         size_t steps =
             *rung > ladder.measure ? (*rung - ladder.measure + ladder.unit - 1) / ladder.unit : 0;
-        if (steps > 0 && steps != largest)
+        bool copies = candidate->way.edits.items[ladder.edit].kind == EDIT_REPEAT;
+        if (steps > 0 && steps != largest && (!copies || steps <= MOST_COPIES))
             add_rung(generator, site, candidate, steps, false);
     }
 }
