@@ -1,0 +1,44 @@
+#include "fixture.h"
+
+#include <stdlib.h>
+
+enum { LARGEST_FILE = 1024 * 1024 };
+
+static _Noreturn void give_up(const Error *error) {
+    print_error("%s\n", error->message);
+    exit(EXIT_FAILURE);
+}
+
+Bytes fixture_read(const char *path, Arena *arena) {
+    Error error = {0};
+    Bytes text = {0};
+    if (!file_read_text(path, LARGEST_FILE, arena, &text, &error))
+        give_up(&error);
+    return text;
+}
+
+Spec *fixture_spec(Arena *arena) {
+    Error error = {0};
+    Spec *spec = spec_parse(SMTP_SPEC, fixture_read(SMTP_SPEC, arena), &error);
+    if (!spec)
+        give_up(&error);
+    return spec;
+}
+
+static bool is_among(const char *id, const Names *ids) {
+    ARRAY_EACH (other, *ids)
+        if (strcmp(*other, id) == 0)
+            return true;
+    return false;
+}
+
+void assert_all_rules_among(const Spec *spec, const Names *ids, const char *complaint) {
+    size_t missing = 0;
+    ARRAY_EACH (rule, spec->rules) {
+        if (is_among((*rule)->id, ids))
+            continue;
+        print_error("%s %s\n", (*rule)->id, complaint);
+        missing++;
+    }
+    assert_int_equal(missing, 0);
+}

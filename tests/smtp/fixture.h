@@ -1,0 +1,17 @@
+/* What the tests of the SMTP spec share. */
+#pragma once
+
+#include "base/file.h"
+#include "spec/spec.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+/* Both end the program if the file is missing or unsound. */
+Bytes fixture_read(const char *path, Arena *arena);
+Spec *fixture_spec(Arena *arena);
+
+/* Fails the test, and prints `complaint` after each rule whose id is not among `ids`. */
+void assert_all_rules_among(const Spec *spec, const Names *ids, const char *complaint);

@@ -1,0 +1,53 @@
+/* Keeps the ledger and the spec in step. The ledger's tables put rule ids, and nothing else, in
+ * backquotes. */
+#include "fixture.h"
+
+static Spec *spec;
+static Names named;
+
+static Names quoted_in_tables(Bytes ledger, Arena *arena) {
+    Names names = {0};
+    char *text = arena_string(arena, ledger);
+    while (text) {
+        char *line = strsep(&text, "\n");
+        if (line[0] != '|')
+            continue;
+        for (bool quoted = false; line; quoted = !quoted) {
+            const char *part = strsep(&line, "`");
+            if (quoted)
+                ARRAY_PUSH(arena, &names, part);
+        }
+    }
+    return names;
+}
+
+static void test_names_only_rules_that_exist(void **state) {
+    (void)state;
+    size_t strangers = 0;
+    ARRAY_EACH (id, named) {
+        if (spec_find_rule(spec, bytes_of(*id)))
+            continue;
+        print_error("the ledger names %s, which is no rule\n", *id);
+        strangers++;
+    }
+    assert_int_equal(strangers, 0);
+}
+
+static void test_names_every_rule(void **state) {
+    (void)state;
+    assert_all_rules_among(spec, &named, "is in none of the ledger's tables");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_names_only_rules_that_exist),
+        cmocka_unit_test(test_names_every_rule),
+    };
+    Arena arena = {0};
+    spec = fixture_spec(&arena);
+    named = quoted_in_tables(fixture_read(SMTP_LEDGER, &arena), &arena);
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    spec_free(spec);
+    arena_free(&arena);
+    return failed;
+}
