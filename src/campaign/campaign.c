@@ -15,6 +15,8 @@ bool campaign_start(Campaign *campaign, const Suite *suite, const CampaignOption
         .last_commit = started,
         .case_count = options->case_limit > 0 ? size_min(options->case_limit, count) : count};
     campaign->coverage = coverage_start(suite->settings->spec, &campaign->arena);
+    BITSET_EACH (index, &suite->breakable)
+        campaign->coverage.rules[index].breakable = true;
     campaign->done = ARENA_NEW_MANY(&campaign->arena, bool, count);
     return !options->directory || directory_check(options->directory, options->reuse, error);
 }

@@ -33,6 +33,7 @@ typedef struct {
     size_t aimed, applied, violated, alone;
     size_t reactions[REACTION_COUNT];
     bool met;
+    bool breakable;       /* by some case of the suite, if the server plays along */
     size_t blocker_count; /* of the purest case that broke it */
     Bitset blockers;
 } RuleCoverage;
@@ -58,7 +59,7 @@ size_t coverage_vacuous(const Coverage *coverage);
 
 /* Cases were made for the rule, but this server gave none of them the chance to break it. */
 static inline bool rule_is_not_offered(const RuleCoverage *rule) {
-    return rule->aimed > 0 && rule->violated == 0;
+    return rule->breakable && rule->aimed > 0 && rule->violated == 0;
 }
 
 const char *reaction_name(Reaction reaction);

@@ -107,7 +107,10 @@ DonorList donors_for_place(const Donors *donors, const Node *parent, size_t inde
         add_each_tag(donors, &list, shape->type, &stand_in, &inner);
     else if (list.count == 0)
         offer_node(donors, &list, template_default(declared, &stand_in, &inner), env);
-    if (list.count == 0)
+    /* After a word, only a separator keeps what is added from joining it. */
+    if (shape->kind == SHAPE_LEFTOVER && parent->type->window)
+        offer(&list, (Donor){.bytes = BYTES(" a")}, env->arena);
+    if (list.count == 0 || shape->kind == SHAPE_LEFTOVER)
         offer(&list, (Donor){.bytes = BYTES("a")}, env->arena);
     return list;
 }

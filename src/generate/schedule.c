@@ -103,6 +103,8 @@ static void add_row(Scheduler *scheduler, const SiteWork *work) {
     arena_reset(&generator->scratch);
     if (rule && row.ways.items[0]->breaks)
         find_further_spots(generator, &row, row.thinned ? CONTEXTS_IF_DISCOURAGED : SIZE_MAX);
+    if (rule && row.ways.items[0]->breaks)
+        bitset_add(&suite->breakable, rule->index);
     suite->site_count += rule != NULL;
     suite->way_count += rule ? row.ways.count : 0;
     ARRAY_PUSH(&generator->work, &scheduler->rows, row);
