@@ -1,3 +1,8 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
 add_subdirectory(target)
+add_subdirectory(cli)
+add_subdirectory(smtp)
+
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh)
+add_subdirectory(real)

@@ -1,0 +1,5 @@
+foreach(server postfix exim opensmtpd)
+  add_test(NAME real.${server}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mail_servers.sh ${PROJECT_BINARY_DIR} test_${server})
+  set_tests_properties(real.${server} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 420 COST 100)
+endforeach()

@@ -1,0 +1,42 @@
+#!/bin/bash
+# Runs the whole SMTP suite against Debian's Postfix, Exim and OpenSMTPD.
+# shellcheck source=tests/cli/helpers.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../cli/helpers.sh"
+patience=400
+
+# run_suite SERVER RULE...: each finding that blames the server's conduct is under one of the rules,
+# which docs/measurements.md checks against the RFC. One under any other is taken for a false alarm.
+run_suite() {
+    local server=("$here/../servers/$1.sh" '{port}' "$PWD/work") known
+    if ((EUID != 0)) || ! unshare -mn true 2>/dev/null; then
+        skip "$1 needs root, with mount and network namespaces"
+    fi
+    FETCH_ONLY=1 "${server[0]}" 25 work >stdout 2>stderr || fail "cannot fetch $1"
+    nearmiss 1 run smtp --json -o out -- "${server[@]}"
+    known=$(printf '"%s",' "${@:2}")
+    json '.cases == .suite and .cases < 7884 and .target_died == false'
+    json '.coverage | .svcov >= 0.97 and .reached_at_case <= 2 * .rules'
+    json 'all(.rules[]; .alone > 0 or (.blocked_by | length) > 0 or (.offered | not))'
+    json 'all(.findings[]; .kind != "crash" and .kind != "hang")'
+    json "[.findings[] | select(.kind == \"accepted\" or .kind == \"bad_reply\") | .rule] - [${known%,}] == []"
+
+    # All three take a bare line feed for the end of a command.
+    json 'any(.findings[]; .kind == "accepted" and .rule == "line.lf" and .confirmed)'
+    nearmiss 1 replay "$(jq -r 'first(.findings[] | select(.rule == "line.lf")).case' stdout)" \
+        -- "${server[@]}"
+    has stdout ": repeated"
+}
+
+test_postfix() {
+    run_suite postfix line.lf label.characters text.end reply.text
+}
+
+test_exim() {
+    run_suite exim line.lf reply.text reply.unasked
+}
+
+test_opensmtpd() {
+    run_suite opensmtpd line.lf label.characters text.end reply.text reply.rset
+}
+
+run_tests
