@@ -289,6 +289,8 @@ static bool catch_up(Worker *worker, Error *error) {
 }
 
 static void work_in_parallel(Run *run) {
+    /* Counted from here, or a server that is slow to start could pass without being tested. */
+    run->deadline = run->options->time_limit > 0 ? clock_now() + run->options->time_limit : 0;
     size_t started = 1;
     while (started < run->options->jobs &&
            pthread_create(&run->workers[started].thread, NULL, work, &run->workers[started]) == 0)
@@ -317,7 +319,6 @@ bool campaign_run(Campaign *campaign, const RunOptions *options, Error *error) {
     run->campaign = campaign;
     run->options = options;
     run->workers = heap_zeroed(options->jobs * sizeof(Worker));
-    run->deadline = options->time_limit > 0 ? campaign->started + options->time_limit : 0;
     run->valid = suite_case(campaign->suite, 0, &campaign->arena);
     run->probe = probe_of(&run->valid, campaign->suite->settings->spec);
     pthread_mutex_init(&run->lock, NULL);

@@ -8,7 +8,7 @@ enum { MAX_JOBS = 64 };
 typedef struct {
     TargetOptions target;
     Nanoseconds timeout;    /* for a reply; 0 scales it from the round trips seen */
-    Nanoseconds time_limit; /* 0 for none; of this run */
+    Nanoseconds time_limit; /* 0 for none; of this run, from its first case */
     size_t jobs;
 } RunOptions;
 

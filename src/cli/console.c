@@ -3,6 +3,7 @@
 #include "base/escape.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,7 +21,18 @@ static bool has_colour(int fd) {
     return is_terminal(fd) && !(refusal && *refusal);
 }
 
+/* Otherwise the next socket or file would take the number of a closed stream, and get its text.
+ * Writing to the stand-in fails as it would have. */
+static void reserve_standard_streams(void) {
+    int fd = open("/dev/null", O_RDONLY);
+    while (fd >= 0 && fd <= STDERR_FILENO)
+        fd = open("/dev/null", O_RDONLY);
+    if (fd >= 0)
+        close(fd);
+}
+
 void console_start(Console *console) {
+    reserve_standard_streams();
     *console = (Console){.page.colour = has_colour(STDOUT_FILENO),
                          .live_line = is_terminal(STDERR_FILENO),
                          .colour = has_colour(STDERR_FILENO),

@@ -42,7 +42,7 @@ static const Option table[] = {
     {"--cases", "N", GROUP_CAMPAIGN, value_count, AT(campaign.case_limit),
      "stop after the first N cases"},
     {"--time", "TIME", GROUP_RUN, value_duration, AT(run.time_limit),
-     "stop after this long, as in 60s or 10m"},
+     "start no case after this long, as in 60s or 10m"},
     {"--jobs", "N", GROUP_RUN, value_jobs, AT(run.jobs),
      "play N cases at once; each job launches its own COMMAND"},
     {"--rule", "GLOB", GROUP_SUITE, value_list, AT(rules),

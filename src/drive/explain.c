@@ -129,11 +129,14 @@ bool play_explain_failure(const Play *play, Driver *driver, const char *what, Er
             "\n  That refusal is temporary: turn off rate limits and greylisting for this client.");
     if (refused)
         suggest_parameters(&out, spec, last);
-    else if (play->ending == ENDING_SILENT)
+    /* Once it has taken a step, a refusal says nothing about which protocol it speaks. */
+    bool understood =
+        refused && (last->answer == ANSWER_BUSY || play->session.judge.client_messages > 1);
+    if (play->ending == ENDING_SILENT)
         buffer_printf(&out,
                       "\n  Check that it speaks %s on this port. If it is slow, raise --timeout.",
                       spec->protocol);
-    else if (play->ending != ENDING_FAULT)
+    else if (play->ending != ENDING_FAULT && !understood)
         buffer_printf(&out, "\n  Check that it speaks %s on this port.", spec->protocol);
     error_set(error, ERROR_TARGET, "%s %s", target_name(driver->target), buffer_string(&out));
     buffer_free(&out);

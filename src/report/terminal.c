@@ -71,11 +71,15 @@ static void report_uncovered_rule(Page *page, const Coverage *coverage, const Ru
     page_print(page, STYLE_PLAIN, "\n");
 }
 
+static bool is_whole(const Campaign *campaign) {
+    return campaign->coverage.cases == campaign->suite->entries.count &&
+           campaign->suite->options.rule_count == 0;
+}
+
 /* A run that was limited has left many rules untried, and naming each would say nothing. */
 static void report_uncovered(Page *page, const Campaign *campaign, bool live) {
     const Coverage *coverage = &campaign->coverage;
-    bool whole = coverage->cases == campaign->suite->entries.count &&
-                 campaign->suite->options.rule_count == 0;
+    bool whole = is_whole(campaign);
     bool headed = false;
     ARRAY_EACH (rule, coverage->spec->rules) {
         const RuleCoverage *counts = &coverage->rules[(*rule)->index];
@@ -185,10 +189,11 @@ static void report_finding_counts(Page *page, const Findings *findings) {
 static void report_totals(Page *page, const Campaign *campaign) {
     const Coverage *coverage = &campaign->coverage;
     page_print(page, STYLE_BOLD, "\nSVCov %.1f%%", 100 * coverage_svcov(coverage));
-    page_print(page, STYLE_PLAIN,
-               ": %zu of %zu rules broken alone, %zu broken at all, %zu vacuous\n",
-               coverage->covered, coverage->spec->client_rule_count, coverage->violated,
-               coverage_vacuous(coverage));
+    page_print(page, STYLE_PLAIN, ": %zu of %zu rules broken alone, %zu broken at all",
+               coverage->covered, coverage->spec->client_rule_count, coverage->violated);
+    if (is_whole(campaign))
+        page_print(page, STYLE_PLAIN, ", %zu vacuous", coverage_vacuous(coverage));
+    page_print(page, STYLE_PLAIN, "\n");
     if (coverage->cases < campaign->suite->entries.count)
         page_print(page, STYLE_PLAIN, "%zu of ", coverage->cases);
     page_count(page, campaign->suite->entries.count, "case");
