@@ -127,7 +127,7 @@ static const char *site_of(const Message *message, const Node *node, Arena *aren
 static void add_acceptances(Symptoms *symptoms, const Play *play) {
     const Message *focus = play->session.focus;
     /* With other messages in flight, it is not certain which one a reply belongs to. */
-    if (!focus || focus->answer != ANSWER_SUCCESS ||
+    if (!focus || focus->answer != ANSWER_SUCCESS || play->session.split ||
         play->session.subject->steps.items[play->session.subject->focus].hurried)
         return;
     /* With another rule broken too, the server may rightly have read the message otherwise. */

@@ -103,10 +103,13 @@ static void invert_equality(Inverter *inverter, const Expr *expr, bool equal) {
         other = expr->left;
     }
     const Node *node = node_of_message(inverter, subject);
-    if (node && equal)
+    if (node && equal) {
         set_bytes(inverter, node, other);
-    else if (node)
+        if (other->kind == EXPR_BYTES)
+            propose_false_ending(inverter, node, other->bytes);
+    } else if (node) {
         propose_other_bytes(inverter, node);
+    }
 }
 
 static void invert_membership(Inverter *inverter, const Expr *in, bool wanted) {

@@ -77,6 +77,9 @@ void propose_count(Inverter *inverter, const Node *list, const Node *item, int64
                    Keep keep, bool far);
 
 /* invert_bytes.c */
+/* A message that seems to end at `wrong`, and then goes on to its true ending. A receiver that
+ * waits for the true ending would never act on the wrong one alone. */
+void propose_false_ending(Inverter *inverter, const Node *tail, Bytes wrong);
 void propose_other_bytes(Inverter *inverter, const Node *node);
 void invert_derived_bytes(Inverter *inverter, const Node *leaf);
 void invert_pattern(Inverter *inverter, const Expr *call, bool wanted);

@@ -26,6 +26,14 @@ void invert_derived_bytes(Inverter *inverter, const Node *leaf) {
         (Ladder){0, leaf->bytes.size + 1, 1, LADDER_RUN};
 }
 
+void propose_false_ending(Inverter *inverter, const Node *tail, Bytes wrong) {
+    if (tail->shape->kind != SHAPE_TAIL || tail->parent->parent || !tail->parent->type->window)
+        return;
+    Edit before = {EDIT_SPLICE, .value = arena_join(inverter->env.arena, wrong, BYTES("a"))};
+    propose_at(inverter, KEEP_ALWAYS,
+               quoted_label(inverter, "a false ending ", wrong, " put before it"), tail, before);
+}
+
 void propose_other_bytes(Inverter *inverter, const Node *node) {
     if (!node->parent)
         return;
@@ -36,6 +44,9 @@ void propose_other_bytes(Inverter *inverter, const Node *node) {
             propose_at(inverter, KEEP_IF_BROKEN,
                        quoted_label(inverter, "replaced by ", donors.items[i].bytes, ""), node,
                        (Edit){EDIT_SET, .value = donors.items[i].bytes});
+    for (size_t i = 0; i < size_min(donors.count, MOST_REPLACEMENTS); i++)
+        if (!bytes_equal(donors.items[i].bytes, node->bytes))
+            propose_false_ending(inverter, node, donors.items[i].bytes);
     if (!node_is_leaf(node) || node->shape->kind == SHAPE_TAIL)
         return;
     bool spans = node->shape->kind == SHAPE_RUN && node->shape->text.size > 0;

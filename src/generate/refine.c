@@ -87,7 +87,9 @@ static void prune(SiteWork *site) {
         bool wanted =
             candidate == best || candidate->nearly_pure || candidate->keep != KEEP_IF_PURE;
         if (!candidate->breaks) {
-            wanted = site->site.rule->derived || !reads_like_an_earlier(site, kept, candidate);
+            const Rule *rule = site->site.rule;
+            wanted = rule->derived || (rule->framing && candidate->keep == KEEP_ALWAYS) ||
+                     !reads_like_an_earlier(site, kept, candidate);
             candidate->ladder.unit = 0;
         }
         if (wanted)

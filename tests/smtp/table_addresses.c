@@ -9,7 +9,7 @@ static const Row rows[] = {
     VALID(TO("<postmaster@example.com>")),
     BREAKS("path.open", FROM("alice@example.org>")),
     BREAKS("path.close", TO("<bob@example.com")),
-    BREAKS_SEVERAL("path.open path.close", TO("bob@example.com")),
+    BREAKS("path.open", TO("bob@example.com")),
     BREAKS("path.null", TO("<>")),
     VALID(TO("<" A63 "a@" A63 "." A63 "." A60 "a>")),
     BREAKS("path.size", TO("<" A63 "a@" A63 "." A63 "." A60 "aa>")),
