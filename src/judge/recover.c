@@ -12,7 +12,7 @@ typedef struct {
     bool complete; /* every byte is in a declared field */
     bool unknown;
     bool refusable; /* the receiver is obliged to refuse it */
-    size_t framing_breaches, broken_rules, node_count;
+    size_t framing_breaches, broken_rules, node_count, size;
 } Merit;
 
 typedef struct {
@@ -46,7 +46,8 @@ static Merit merit_of_form(const Search *search, Reading reading) {
     Env env = {.scope = search->scope, .arena = search->arena, .message = reading.root};
     return (Merit){.complete = !reading.has_leftovers,
                    .framing_breaches = count_framing_breaches(reading.root, search->side, &env),
-                   .node_count = reading.node_count};
+                   .node_count = reading.node_count,
+                   .size = reading.size};
 }
 
 /* The rules on order are left out: they say nothing about how the bytes are to be cut. */
@@ -73,8 +74,9 @@ static bool beats_literal(const Merit *merit, const Merit *literal) {
     if (is_well_framed(literal))
         return merit->broken_rules == 1 && !merit->unknown &&
                (literal->refusable || !merit->refusable);
-    return literal->unknown || literal->broken_rules == 0 ||
-           merit->broken_rules <= literal->broken_rules;
+    /* Bytes that it hands on to the next message of a stream are not explained by that. */
+    size_t faults = merit->broken_rules + (merit->size < literal->size);
+    return literal->unknown || literal->broken_rules == 0 || faults <= literal->broken_rules;
 }
 
 static void rank(Search *search, Merit merit) {
@@ -165,13 +167,15 @@ static void find_winner(Search *search, const Claims *claims, size_t suspects) {
     /* Another tag can explain wreckage away by reading it as something with less structure. */
     size_t found = search->winner.distrust;
     if (found != 0 && search->best.broken_rules == 1 &&
-        (!claims->items[found - 1].chain || search->literal.complete))
+        (!claims->items[found - 1].chain || is_well_framed(&search->literal)))
         return;
-    for (size_t i = suspects; i > 0 && search->spent < BUDGET; i--) {
+    /* A message that reads well most often does break several rules, so it gets less. */
+    size_t budget = is_well_framed(&search->literal) ? BUDGET / 32 : BUDGET;
+    for (size_t i = suspects; i > 0 && search->spent < budget; i--) {
         search->trial.distrust = i;
         if (!claims->items[i - 1].chain)
             try_range(search, &claims->items[i - 1],
-                      search->spent + (BUDGET - search->spent) / size_min(i, 4));
+                      search->spent + (budget - search->spent) / size_min(i, 4));
     }
 }
 
