@@ -6,3 +6,4 @@ add_subdirectory(smtp)
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh)
 add_subdirectory(real)
+add_subdirectory(binary)
