@@ -8,5 +8,5 @@ if ! grep -qs '^0*1 ' /proc/net/if_inet6; then
     exit 77
 fi
 
-nearmiss 1 run "$vault" --set-file psk=psk --rule name.size -- "$faulty" ::1 '{port}' psk
-expect '.uncounted == 0 and [.findings[] | .kind, .rule, .confirmed] == ["crash", "name.size", true]'
+nearmiss 1 run "$vault" --set-file psk=psk --rule value.length -- "$faulty" ::1 '{port}' psk
+expect '.uncounted == 0 and [.findings[] | .kind, .rule, .confirmed] == ["crash", "value.length", true]'
