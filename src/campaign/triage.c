@@ -7,6 +7,11 @@ static Finding *find_bucket(const Campaign *campaign, uint64_t key) {
     return hashset_get(&campaign->buckets, key);
 }
 
+static Finding *find_finding(const Campaign *campaign, const Symptom *symptom) {
+    Finding *finding = find_bucket(campaign, symptom->key);
+    return finding || symptom->twin_key == 0 ? finding : find_bucket(campaign, symptom->twin_key);
+}
+
 PlayOptions triage_pace(const Campaign *campaign, const Case *subject) {
     if (find_bucket(campaign, symptom_place_key(KIND_HANG, subject->rule, subject->site)))
         return (PlayOptions){PACE_BRIEF, false};
@@ -51,9 +56,11 @@ static bool save(Triage *triage, Finding *finding, const Evidence *evidence) {
     finding_describe(finding, evidence, &campaign->arena);
     json_t *file =
         finding_to_file(finding, evidence, campaign->suite->settings, campaign->packed_spec);
+    uint64_t twin = evidence->symptom.twin_key;
     bool saved = json_write(finding->path, file, true, triage->error) &&
                  store_put_finding(campaign->store, finding, triage->error) &&
                  add_bucket(triage, evidence->symptom.key, finding) &&
+                 (twin == 0 || add_bucket(triage, twin, finding)) &&
                  campaign_commit(campaign, triage->error);
     json_decref(file);
     return saved;
@@ -94,7 +101,7 @@ static bool announce(Triage *triage, const Finding *finding) {
 /* `draft` was stored before the investigation, so that no interruption could lose it. */
 static bool conclude(Triage *triage, Finding *draft, const Evidence *first, Evidence *found) {
     Campaign *campaign = triage->campaign;
-    Finding *finding = find_bucket(campaign, found->symptom.key);
+    Finding *finding = find_finding(campaign, &found->symptom);
     if (finding != draft && draft->count == 0 && !withdraw(triage, draft))
         return false;
     size_t back = found->back;
@@ -121,7 +128,7 @@ static bool conclude(Triage *triage, Finding *draft, const Evidence *first, Evid
 }
 
 static bool take_symptom(Triage *triage, const Symptom *symptom) {
-    Finding *finding = find_bucket(triage->campaign, symptom->key);
+    Finding *finding = find_finding(triage->campaign, symptom);
     if (finding && finding->count > 0 && (finding->confirmed || finding->attempts >= MOST_ATTEMPTS))
         return count(triage, finding, symptom);
     Evidence first = {

@@ -29,7 +29,7 @@ uint64_t symptom_place_key(FindingKind kind, const Rule *rule, const char *site)
 static Symptom symptom_new(FindingKind kind, const Rule *rule, const char *site,
                            const char *summary) {
     uint64_t key = symptom_place_key(kind, rule, site);
-    return (Symptom){kind, rule, site, summary, NULL, key, key, key};
+    return (Symptom){kind, rule, site, summary, NULL, key, key, key, 0};
 }
 
 static const char *message_name(const Message *message) {
@@ -148,6 +148,22 @@ static void add_acceptances(Symptoms *symptoms, const Play *play) {
                 arena_of(play));
 }
 
+/* Returns false if the reply breaks no `must` rule. `request` is the last one before it. */
+static bool add_bad_reply(Symptoms *symptoms, const Play *play, const Message *reply,
+                          const Message *request) {
+    ARRAY_EACH (breach, reply->breaches) {
+        if (breach->rule->level != LEVEL_MUST)
+            continue;
+        Symptom symptom = symptom_new(
+            KIND_BAD_REPLY, breach->rule, message_name(reply->request ? reply->request : request),
+            arena_printf(arena_of(play), "'%s'", quote(play, breach->node->bytes)));
+        symptom.twin_key = bytes_hash(reply->root->bytes, string_hash(breach->rule->id, 0));
+        add(symptoms, symptom, arena_of(play));
+        return true;
+    }
+    return false;
+}
+
 static void add_bad_replies(Symptoms *symptoms, const Play *play) {
     const Session *session = &play->session;
     const Messages *messages = &session->judge.messages;
@@ -155,23 +171,9 @@ static void add_bad_replies(Symptoms *symptoms, const Play *play) {
     const Message *request = NULL;
     for (size_t i = 0; i < trusted; i++) {
         const Message *message = messages->items[i];
-        request = message->side == SIDE_CLIENT && message->root->type != session->judge.spec->end
-                      ? message
-                      : request;
-        if (message->side == SIDE_CLIENT)
-            continue;
-        bool bad = false;
-        for (size_t b = 0; b < message->breaches.count && !bad; b++) {
-            const Rule *rule = message->breaches.items[b].rule;
-            bad = rule->level == LEVEL_MUST;
-            if (bad)
-                add(symptoms,
-                    symptom_new(KIND_BAD_REPLY, rule,
-                                message_name(message->request ? message->request : request),
-                                arena_printf(arena_of(play), "'%s'",
-                                             quote(play, message->breaches.items[b].node->bytes))),
-                    arena_of(play));
-        }
+        if (message->side == SIDE_CLIENT && message->root->type != session->judge.spec->end)
+            request = message;
+        bool bad = message->side == SIDE_SERVER && add_bad_reply(symptoms, play, message, request);
         /* After a reply that answers nothing, the later ones may be paired wrongly. */
         if (bad && (!message->request || message->request->answer == ANSWER_NONE))
             return;

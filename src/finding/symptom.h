@@ -26,6 +26,9 @@ typedef struct {
     uint64_t lasting_key;
     /* The kind, the rule and the site alone. */
     uint64_t place_key;
+    /* A bad reply's rule and bytes, or else 0. The very same reply to another request comes
+     * from the same place in the server. */
+    uint64_t twin_key;
 } Symptom;
 
 typedef ARRAY(Symptom) Symptoms;
