@@ -2,7 +2,7 @@
 
 #include "base/hashset.h"
 
-uint64_t edits_hash(const Edits *edits, uint64_t hash) {
+static uint64_t edits_hash(const Edits *edits, uint64_t hash) {
     ARRAY_EACH (edit, *edits) {
         hash = bytes_hash(edit->value, string_hash(edit->path, hash));
         hash = number_hash((uint64_t)edit->kind << 32 | edit->times, hash);

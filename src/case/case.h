@@ -31,7 +31,7 @@ typedef ARRAY(Case) Cases;
 
 /* The same for the same steps, whatever the fresh values and the machine. */
 uint64_t case_id(const Case *subject);
-uint64_t edits_hash(const Edits *edits, uint64_t seed);
+
 const char *id_text(uint64_t id, Arena *arena);
 
 /* A copy whose steps and edits can be changed. */

@@ -13,14 +13,23 @@ typedef struct {
     bool changed;
 } Deriver;
 
+/* Bytes, such as a checksum's, are the number that puts just them on the wire. */
+static int64_t as_number(Value value, const Shape *shape) {
+    if (value_is_numeric(value))
+        return value_number(value);
+    Bytes bytes = value_bytes(value);
+    uint64_t number = 0;
+    for (size_t i = 0; i < bytes.size; i++)
+        number = number << 8 | bytes.data[shape->little_endian ? bytes.size - 1 - i : i];
+    return (int64_t)number;
+}
+
 static void assign(Deriver *deriver, Node *leaf, Value value) {
     Arena *arena = deriver->env.arena;
     Node computed = *leaf;
-    if (!shape_is_numeric(leaf->shape))
-        computed.bytes = value_bytes(value);
-    else if (value_is_numeric(value))
-        leaf_set_number(&computed, value_number(value), arena);
-    else if (value_bytes(value).size == leaf->bytes.size && leaf->shape->kind == SHAPE_INTEGER)
+    if (shape_is_numeric(leaf->shape))
+        leaf_set_number(&computed, as_number(value, leaf->shape), arena);
+    else
         computed.bytes = value_bytes(value);
     for (size_t i = 0; i < deriver->recipe->edits.count; i++)
         if (deriver->edited[i] == leaf &&

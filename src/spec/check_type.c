@@ -62,10 +62,10 @@ static void check_shape(Parser *parser, Shape *shape, const Context *context) {
         check_optional(parser, shape->value, context, SORT_NUMBER);
     ARRAY_EACH (branch, shape->branches)
         check_not_positional(parser, branch->shape);
-    if (shape->item) {
-        check_not_positional(parser, shape->item);
-        check_shape(parser, shape->item, context);
-    }
+    if (!shape->item)
+        return;
+    check_not_positional(parser, shape->item);
+    check_shape(parser, shape->item, context);
     if (shape->until)
         check_until(parser, shape, context);
     if (shape->kind == SHAPE_CHAIN)

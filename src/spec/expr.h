@@ -143,10 +143,11 @@ typedef struct {
     const char *name;
     const char *usage;
     ExprKind kind;
+    Sort result; /* SORT_NODE stands for an item of the list, or a relative of the node */
     /* A letter for each argument: n number, b bytes, N node, L list, ? anything, p pattern,
      * and c for a condition on `it`, or C if that may be left out. */
     const char *parameters;
-    Sort result; /* SORT_NODE stands for an item of the list, or a relative of the node */
+
 } Function;
 
 /* The built-in function at `index`, or NULL past the last. */
