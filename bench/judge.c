@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "setup.h"
 
-enum { BATCH = 1000 };
+enum { BATCH = 200 };
 
 /* The server speaks first, and the two take turns. */
 static const char *const after_helo[] = {
@@ -51,8 +51,10 @@ static int compare_times(const void *a, const void *b) {
            (*(const Nanoseconds *)a < *(const Nanoseconds *)b);
 }
 
-static double median_microseconds(const Settings *settings, const Conversation *conversation,
-                                  size_t rounds) {
+/* Another guest on the same core can halve the speed for seconds on end, so the best batch is shown
+ * beside the median. */
+static void measure(const char *name, const Settings *settings, const Conversation *conversation,
+                    size_t rounds) {
     Arena kept = {0};
     Arena arena = {0};
     Nanoseconds *times = ARENA_NEW_MANY(&kept, Nanoseconds, rounds);
@@ -64,13 +66,14 @@ static double median_microseconds(const Settings *settings, const Conversation *
     }
     qsort(times, rounds, sizeof *times, compare_times);
     Nanoseconds median = times[rounds / 2];
+    printf("{\"conversation\": \"%s\", \"median\": %.1f, \"best\": %.1f}\n", name,
+           (double)median / BATCH / MICROSECOND, (double)times[0] / BATCH / MICROSECOND);
     arena_free(&kept);
     arena_free(&arena);
-    return (double)median / BATCH / MICROSECOND;
 }
 
 int main(int argc, char **argv) {
-    size_t rounds = argc > 2 ? strtoul(argv[2], NULL, 10) : 101;
+    size_t rounds = argc > 2 ? strtoul(argv[2], NULL, 10) : 1001;
     if (argc < 2 || rounds == 0)
         give_up("usage: bench-judge SMTP_SPEC [ROUNDS]");
     Arena kept = {0};
@@ -78,14 +81,14 @@ int main(int argc, char **argv) {
     Conversation conversation = {0};
     for (size_t i = 0; i < COUNT_OF(after_helo); i++)
         conversation.messages[i] = bytes_of(after_helo[i]);
-    printf("{\"client_only\": %.1f, ", median_microseconds(&settings, &conversation, rounds));
+    measure("client only", &settings, &conversation, rounds);
     conversation.with_replies = true;
-    printf("\"helo\": %.1f, ", median_microseconds(&settings, &conversation, rounds));
+    measure("with replies, HELO", &settings, &conversation, rounds);
     conversation.messages[1] = BYTES("EHLO client.example.org\r\n");
     conversation.messages[2] =
         BYTES("250-mail.example.com\r\n250-PIPELINING\r\n250-SIZE 10240000\r\n"
               "250-VRFY\r\n250-ETRN\r\n250-STARTTLS\r\n250-ENHANCEDSTATUSCODES\r\n"
               "250-8BITMIME\r\n250-SMTPUTF8\r\n250 CHUNKING\r\n");
-    printf("\"ehlo\": %.1f}\n", median_microseconds(&settings, &conversation, rounds));
+    measure("with replies, EHLO", &settings, &conversation, rounds);
     return 0;
 }

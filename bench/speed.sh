@@ -30,5 +30,5 @@ printf 'median ratio: %.2f (run is timed from its start, so making the suite cou
 stop_server
 
 "$build/bench-judge" "$root/specs/smtp.nm" | jq -r --argjson bare "$bare" '
-    to_entries[] | "judging six messages, \(.key): \(.value) us, " +
-    "or \(.value * $bare / 7e4 | round)% of the seven round trips that carry them"'
+    "judging six messages, \(.conversation): median \(.median) us, best \(.best) us; " +
+    "the median is \(.median * $bare / 7e4 | round)% of the seven round trips that carry them"'

@@ -12,6 +12,20 @@ bool bytes_equal_folded(Bytes a, Bytes b) {
     return true;
 }
 
+size_t bytes_skip_far(Bytes bytes, size_t at, const bool *passes) {
+    enum { STRIDE = 64 };
+    while (at < bytes.size) {
+        /* The long inputs of a test are one byte over and over, which needs no more look-ups. */
+        while (at + STRIDE <= bytes.size &&
+               memcmp(bytes.data + at - 1, bytes.data + at, STRIDE) == 0)
+            at += STRIDE;
+        for (size_t end = size_min(at + STRIDE, bytes.size); at < end; at++)
+            if (!passes[bytes.data[at]])
+                return at;
+    }
+    return at;
+}
+
 int hex_digit_value(uint8_t digit) {
     if (ascii_is_digit(digit))
         return digit - '0';

@@ -63,19 +63,15 @@ static inline bool bytes_equal(Bytes a, Bytes b) {
     return i == a.size;
 }
 
+/* bytes_skip for a run that is already long, so that the byte before `at` passes. */
+size_t bytes_skip_far(Bytes bytes, size_t at, const bool *passes);
+
 /* The position of the first byte from `at` that `passes` (256 entries) does not allow, or the size.
  */
 static inline size_t bytes_skip(Bytes bytes, size_t at, const bool *passes) {
-    const uint8_t *data = bytes.data;
-    while (at + 4 <= bytes.size &&
-           passes[data[at]] & passes[data[at + 1]] & passes[data[at + 2]] & passes[data[at + 3]]) {
-        at += 4;
-        /* The long inputs of a test are one byte over and over, which needs no more look-ups. */
-        while (at + 64 <= bytes.size && memcmp(data + at - 1, data + at, 64) == 0)
-            at += 64;
-    }
-    while (at < bytes.size && passes[data[at]])
-        at++;
+    for (size_t start = at; at < bytes.size && passes[bytes.data[at]];)
+        if (++at - start == 32)
+            return bytes_skip_far(bytes, at, passes);
     return at;
 }
 

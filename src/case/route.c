@@ -1,7 +1,11 @@
 #include "case/route.h"
 
+static bool is_goal(const State *state, const State *goal) {
+    return goal ? state->index == goal->index : state->final;
+}
+
 const Transition *route_next(Roads roads, const State *from, const State *to) {
-    if (to ? from == to : from->final)
+    if (is_goal(from, to))
         return NULL;
     struct {
         const State *state;
@@ -20,10 +24,14 @@ const Transition *route_next(Roads roads, const State *from, const State *to) {
             bitset_add(&seen, target->index);
             queue[count].state = target;
             queue[count].first = i == 0 ? *transition : queue[i].first;
-            if (to ? target == to : target->final)
+            if (is_goal(target, to))
                 return queue[count].first;
             count++;
         }
     }
     return NULL;
+}
+
+bool route_exists(Roads roads, const State *from, const State *to) {
+    return is_goal(from, to) || route_next(roads, from, to);
 }

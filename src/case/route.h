@@ -19,6 +19,4 @@ static inline bool roads_allow(Roads roads, const Transition *transition) {
  * Returns NULL if there is no way, or no need to move. */
 const Transition *route_next(Roads roads, const State *from, const State *to);
 
-static inline bool route_exists(Roads roads, const State *from, const State *to) {
-    return (to ? from == to : from->final) || route_next(roads, from, to);
-}
+bool route_exists(Roads roads, const State *from, const State *to);

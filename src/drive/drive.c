@@ -165,12 +165,26 @@ static Arrival flush(Player *player) {
     return arrival;
 }
 
-/* Some servers hold their last reply back for a while unless the client has finished. */
 static bool has_said_goodbye(const Session *session) {
     const Message *last = session->last;
     return last && last->transition && last->exchange == 0 &&
            session->next > session->subject->focus &&
            transition_target(last->transition, last->state)->final && last->breaches.count == 0;
+}
+
+/* Some servers hold their last reply back for a while unless the client has closed its side. Others
+ * may drop it if the client has, so that is done only once a server has shown that it needs it. */
+static bool await_farewell(Player *player) {
+    Driver *driver = player->driver;
+    Nanoseconds slowest = driver->slowest;
+    if (driver->closes_first)
+        half_close(player);
+    bool answered = await_replies(player);
+    if (answered && !driver->closes_first && player->play->waited > 100 * MILLISECOND) {
+        driver->closes_first = true;
+        driver->slowest = slowest;
+    }
+    return answered;
 }
 
 static bool take_turn(Player *player) {
@@ -198,11 +212,11 @@ static bool take_turn(Player *player) {
         return true;
     if (session_is_unframed(session))
         return hang_up(player);
-    if (has_said_goodbye(session))
-        half_close(player);
+
     bool lingers =
         player->options.pace == PACE_PATIENT && session->last_is_focus && session->repeats == 0;
-    return await_replies(player) && (!lingers || drain(player));
+    bool answered = has_said_goodbye(session) ? await_farewell(player) : await_replies(player);
+    return answered && (!lingers || drain(player));
 }
 
 /* A refusal that comes with a close is still a refusal. */

@@ -14,6 +14,7 @@ typedef struct {
 
     Random entropy;
     Nanoseconds slowest; /* the longest wait that has ended in a reply */
+    bool closes_first;   /* half-close with the last message */
     size_t round_trips;
     Buffer inbox, outbox;
 } Driver;

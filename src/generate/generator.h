@@ -40,6 +40,11 @@ typedef struct {
     size_t attempts;
 } Candidate;
 
+static inline bool candidate_is_purer(const Candidate *candidate, const Candidate *other) {
+    return candidate->breaks != other->breaks ? candidate->breaks
+                                              : candidate->others < other->others;
+}
+
 typedef struct {
     Site site;
     ARRAY(Candidate *) candidates;
@@ -104,6 +109,8 @@ void generator_find_sites(Generator *generator, Form *form);
 
 /* refine.c: repairs, prunes, and adds the larger sizes. */
 void generator_refine(Generator *generator, SiteWork *site);
+/* Of a site that has candidates. */
+const Candidate *site_purest(const SiteWork *site);
 
 /* order.c */
 void generator_find_order_sites(Generator *generator);

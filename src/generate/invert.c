@@ -225,21 +225,24 @@ void invert_rule(Inverter *inverter, const Rule *rule, const Node *node) {
         propose_blindly(inverter, rule->target);
 }
 
+static void propose_each_match(Inverter *inverter, const Expr *call) {
+    const Node *node = node_of_message(inverter, call->left);
+    if (!node || !node->parent || !pattern_is_finite(call->pattern, inverter->env.arena))
+        return;
+    Samples samples = pattern_samples(call->pattern, false, MOST_ALTERNATIVES, inverter->env.arena);
+    ARRAY_EACH (sample, samples)
+        propose_at(inverter, KEEP_IF_VALID, quoted_label(inverter, "replaced by ", *sample, ""),
+                   node, (Edit){EDIT_SET, .value = *sample});
+}
+
 void invert_alternatives(Inverter *inverter, const Expr *condition) {
-    const Node *node = condition->left ? node_of_message(inverter, condition->left) : NULL;
-    if (condition->kind == EXPR_AND || condition->kind == EXPR_OR) {
-        if (condition->kind == EXPR_OR && !is_already(inverter, condition->left, true))
-            invert(inverter, condition->left, true);
-        if (condition->kind == EXPR_OR && !is_already(inverter, condition->right, true))
-            invert(inverter, condition->right, true);
+    if (condition->kind == EXPR_OR) {
+        ARRAY_EACH (side, condition->arguments)
+            if (!is_already(inverter, *side, true))
+                invert(inverter, *side, true);
     } else if (condition->kind == EXPR_IN && condition->uses & USES_LOCAL) {
         invert_membership(inverter, condition, true);
-    } else if (condition->kind == EXPR_MATCHES && node && node->parent &&
-               pattern_is_finite(condition->pattern, inverter->env.arena)) {
-        Samples samples =
-            pattern_samples(condition->pattern, false, MOST_ALTERNATIVES, inverter->env.arena);
-        ARRAY_EACH (sample, samples)
-            propose_at(inverter, KEEP_IF_VALID, quoted_label(inverter, "replaced by ", *sample, ""),
-                       node, (Edit){EDIT_SET, .value = *sample});
+    } else if (condition->kind == EXPR_MATCHES) {
+        propose_each_match(inverter, condition);
     }
 }

@@ -76,11 +76,16 @@ static bool reads_like_an_earlier(const SiteWork *site, size_t count, const Cand
     return false;
 }
 
+const Candidate *site_purest(const SiteWork *site) {
+    const Candidate *best = site->candidates.items[0];
+    for (size_t i = 1; i < site->candidates.count; i++)
+        if (candidate_is_purer(site->candidates.items[i], best))
+            best = site->candidates.items[i];
+    return best;
+}
+
 static void prune(SiteWork *site) {
-    const Candidate *best = NULL;
-    ARRAY_EACH (candidate, site->candidates)
-        if ((*candidate)->breaks && (!best || (*candidate)->others < best->others))
-            best = *candidate;
+    const Candidate *best = site_purest(site);
     size_t kept = 0;
     ARRAY_EACH (entry, site->candidates) {
         Candidate *candidate = *entry;
@@ -177,7 +182,7 @@ static void climb(Generator *generator, SiteWork *site, Candidate *candidate) {
 }
 
 void generator_refine(Generator *generator, SiteWork *site) {
-    if (!site->site.rule)
+    if (!site->site.rule || site->candidates.count == 0)
         return;
     repair(generator, site);
     prune(site);

@@ -55,15 +55,6 @@ static void find_further_spots(Generator *generator, Row *row, size_t most) {
     }
 }
 
-static const Candidate *purest_of(const SiteWork *work) {
-    const Candidate *best = NULL;
-    ARRAY_EACH (candidate, work->candidates)
-        if (!best ||
-            ((*candidate)->breaks && (!best->breaks || (*candidate)->others < best->others)))
-            best = *candidate;
-    return best;
-}
-
 static void add_way(Generator *generator, Row *row, const Candidate *candidate) {
     bool oversized = candidate->others == SIZE_MAX;
     ARRAY_PUSH(&generator->work, &row->ways, candidate);
@@ -75,7 +66,7 @@ static void add_way(Generator *generator, Row *row, const Candidate *candidate) 
 }
 
 static void choose_ways(Generator *generator, Row *row, const SiteWork *work) {
-    const Candidate *best = purest_of(work);
+    const Candidate *best = site_purest(work);
     size_t count = work->candidates.count;
     size_t stride = row->thinned ? (count + WAYS_IF_DISCOURAGED - 1) / WAYS_IF_DISCOURAGED : 1;
     add_way(generator, row, best);

@@ -35,10 +35,6 @@ static bool is_worth_keeping(const SiteWork *site, const Candidate *candidate, c
                                (candidate->keep == KEEP_IF_PURE && site->site.rule->framing));
 }
 
-static bool is_better(const Candidate *candidate, const Candidate *old) {
-    return candidate->breaks != old->breaks ? candidate->breaks : candidate->others < old->others;
-}
-
 void generator_consider(Generator *generator, SiteWork *site, uint64_t key, Candidate candidate) {
     const Rule *rule = site->site.rule;
     key = number_hash((uintptr_t)site, key);
@@ -48,12 +44,14 @@ void generator_consider(Generator *generator, SiteWork *site, uint64_t key, Cand
         ((Candidate *)slot->value)->others = SIZE_MAX;
     }
     Candidate *old = slot->value;
-    if ((old->others == 0 && (old->breaks || !rule)) || old->attempts++ >= MOST_ATTEMPTS)
+    if ((old->others == 0 && (old->breaks || !rule)) ||
+        old->attempts++ >= (site->has_pure ? MOST_ATTEMPTS / 2 : MOST_ATTEMPTS))
         return;
     Trial trial = generator_try_briefly(generator, candidate.spot, &site->site, &candidate.way);
     candidate.breaks = rule && bitset_has(&trial.broken, rule->index);
     candidate.others = rule ? trial.broken_count - candidate.breaks + trial.unknown : 0;
-    if (!is_worth_keeping(site, &candidate, &trial) || (old->spot && !is_better(&candidate, old)))
+    if (!is_worth_keeping(site, &candidate, &trial) ||
+        (old->spot && !candidate_is_purer(&candidate, old)))
         return;
     if (!old->spot)
         ARRAY_PUSH(&generator->work, &site->candidates, old);

@@ -13,7 +13,9 @@ static Node *read_bare(Reader *reader, const Shape *shape, Cursor *cursor, Place
 static Node *read_modified(Reader *reader, const Shape *shape, Cursor *cursor, Place place);
 
 static inline Node *read_shape(Reader *reader, const Shape *shape, Cursor *cursor, Place place) {
-    return (shape->modified ? read_modified : read_bare)(reader, shape, cursor, place);
+    if (shape->modified)
+        return read_modified(reader, shape, cursor, place);
+    return read_bare(reader, shape, cursor, place);
 }
 
 static inline Node *take_leaf(Reader *reader, const Shape *shape, Cursor *cursor, size_t size) {
