@@ -18,12 +18,14 @@ static bool write_case(const Campaign *campaign, size_t index, const Session *se
     return written;
 }
 
-static bool generate_case(Campaign *campaign, size_t index, Arena *arena, Error *error) {
+static bool generate_case(Campaign *campaign, size_t index, Memo *memo, Arena *arena,
+                          Error *error) {
     const Suite *suite = campaign->suite;
     Case subject = suite_case(suite, index, arena);
     Session session;
     Transcript transcript = {0};
     session_start(&session, &subject, suite->settings, (Random){suite->options.seed}, arena);
+    session.judge.memo = memo;
     session.no_deliver = suite->options.plan.no_deliver;
     bool played = rehearse(&session, REHEARSE_TO_END, &transcript) == TURN_DONE;
     Score score = score_of(&session.judge);
@@ -35,15 +37,17 @@ static bool generate_case(Campaign *campaign, size_t index, Arena *arena, Error 
 
 bool campaign_generate(Campaign *campaign, Error *error) {
     Arena arena = {0};
+    Memo memo = {0};
     bool going = campaign_open_store(campaign, "gen", error) &&
                  (!campaign->store ||
                   directory_make(
                       arena_printf(&arena, "%s/" CASES_NAME, campaign->options.directory), error));
     for (size_t i = 0; going && i < campaign->case_count && !interrupt_pending(); i++) {
         arena_reset(&arena);
-        going = campaign->done[i] || generate_case(campaign, i, &arena, error);
+        going = campaign->done[i] || generate_case(campaign, i, &memo, &arena, error);
     }
     arena_free(&arena);
+    memo_free(&memo);
     return going && campaign_commit(campaign, error) &&
            (!interrupt_pending() || error_set(error, ERROR_INTERRUPTED, "interrupted"));
 }

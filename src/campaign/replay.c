@@ -131,6 +131,8 @@ static void take_symptoms(Replayer *replayer, Replayed *replayed) {
 static bool replay_file(Replayer *replayer, const char *path, Error *error) {
     ReplayResults *results = replayer->results;
     arena_reset(&replayer->arena);
+    /* Each file brings its own spec. */
+    memo_free(&replayer->rig.driver.memo);
     if (!load(replayer, path, error) || !open_target(replayer, path, error))
         return false;
     replayer->probe =

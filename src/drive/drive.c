@@ -252,6 +252,7 @@ Play *drive_case(Driver *driver, const Case *subject, PlayOptions options, Arena
     session_start(&play->session, subject, driver->settings,
                   (Random){random_next(&driver->entropy)}, arena);
     play->session.no_deliver = driver->no_deliver;
+    play->session.judge.memo = &driver->memo;
     play->pace = options.pace;
     Player player = {
         .driver = driver, .play = play, .judge = &play->session.judge, .options = options};
@@ -279,4 +280,5 @@ Play *drive_case(Driver *driver, const Case *subject, PlayOptions options, Arena
 void driver_free(Driver *driver) {
     buffer_free(&driver->inbox);
     buffer_free(&driver->outbox);
+    memo_free(&driver->memo);
 }

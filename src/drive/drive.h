@@ -17,6 +17,7 @@ typedef struct {
     bool closes_first;   /* half-close with the last message */
     size_t round_trips;
     Buffer inbox, outbox;
+    Memo memo; /* to be emptied if the spec changes */
 } Driver;
 
 typedef enum {

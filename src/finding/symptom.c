@@ -134,17 +134,22 @@ static void add_acceptances(Symptoms *symptoms, const Play *play) {
     ARRAY_EACH (breach, focus->breaches)
         if (!breach->rule->refuse && !breach->rule->yields_any && breach->rule->level == LEVEL_MUST)
             return;
+    /* Cipher text would tell the reader nothing. */
+    bool sealed = play->session.judge.spec->has_layers;
     const char *answer = "a probe that succeeded";
     ARRAY_EACH (message, play->session.judge.messages)
         if ((*message)->request == focus)
-            answer = arena_printf(arena_of(play), "'%s'", quote(play, (*message)->root->bytes));
+            answer =
+                sealed ? "a success"
+                       : arena_printf(arena_of(play), "'%s'", quote(play, (*message)->root->bytes));
     ARRAY_EACH (breach, focus->breaches)
         if (breach->rule->refuse)
             add(symptoms,
                 symptom_new(KIND_ACCEPTED, breach->rule,
                             site_of(focus, breach->node, arena_of(play)),
                             arena_printf(arena_of(play), "'%s' got %s",
-                                         quote(play, focus->root->bytes), answer)),
+                                         quote(play, (sealed ? breach->node : focus->root)->bytes),
+                                         answer)),
                 arena_of(play));
 }
 

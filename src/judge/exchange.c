@@ -45,7 +45,7 @@ static bool may_name_first(const Judge *judge, const Scope *scope, const Node *h
     const Exchange *first = &judge->exchanges.items[0];
     if (value_is_there(first->key) && (first->begun || is_awaited(judge, 0)))
         return false;
-    const Transition *transition = machine_find(judge, scope, ON_CLIENT, header);
+    const Transition *transition = machine_find(scope, ON_CLIENT, header, judge->arena);
     return !transition || !transition->opens;
 }
 

@@ -40,8 +40,8 @@ Judge judge_fork(const Judge *judge, Arena *arena) {
     return fork;
 }
 
-static const Types *candidates_of(const Judge *judge, Side side, const State *state) {
-    return side == SIDE_CLIENT ? &state->reads : &judge->spec->messages[SIDE_SERVER];
+static const Types *candidates_of(const Scope *scope, Side side) {
+    return side == SIDE_CLIENT ? &scope->state->reads : &scope->spec->messages[SIDE_SERVER];
 }
 
 static Value key_of(const Judge *judge, const Expr *key, const Node *root) {
@@ -64,51 +64,62 @@ static size_t find_request(const Judge *judge, size_t exchange, const Node *head
     return position;
 }
 
-static Message *record(Judge *judge, Side side, size_t exchange, Reading reading,
+static void assess(const Question *question, Assessment *assessment, Arena *arena) {
+    Scope scope = question->scope;
+    Side side = question->side;
+    ArenaMark mark = arena_mark(arena);
+    *assessment = (Assessment){.reading = recover_read(&scope, candidates_of(&scope, side), side,
+                                                       question->bytes, question->extent, arena)};
+    const Node *root = assessment->reading.root;
+    if (!root) {
+        arena_rewind(arena, mark);
+        return;
+    }
+    if (side == SIDE_SERVER && (assessment->unasked = machine_find(&scope, ON_SERVER, root, arena)))
+        scope.request = NULL;
+    rules_judge(root, side, question->in_doubt, &(Env){.scope = &scope, .arena = arena},
+                &assessment->ruling);
+}
+
+static Message *record(Judge *judge, Side side, size_t exchange, const Assessment *assessment,
                        const Scope *scope) {
-    Ruling ruling = {0};
-    Env env = {.scope = scope, .arena = judge->arena};
-    rules_judge(reading.root, side, judge->exchanges.items[exchange].in_doubt, &env, &ruling);
+    const Ruling *ruling = &assessment->ruling;
     Message *message = arena_take(judge->arena, sizeof *message);
-    *message = (Message){side, reading.root, ruling.breaches, exchange, .state = scope->state};
+    *message = (Message){side, assessment->reading.root, ruling->breaches, exchange,
+                         .state = scope->state};
     ARRAY_PUSH(judge->arena, &judge->messages, message);
-    ARRAY_EACH (breach, ruling.breaches) {
+    ARRAY_EACH (breach, ruling->breaches) {
         bitset_add(side == SIDE_CLIENT ? &judge->broken : &judge->broken_by_server,
                    breach->rule->index);
         judge->framing_lost |= side == SIDE_CLIENT && breach->rule->framing;
     }
     if (side == SIDE_SERVER)
         return message;
-    bitset_unite(&judge->applied, &ruling.applied);
-    if (!breaches_are_grave(&ruling.breaches))
-        bitset_unite(&judge->met, &ruling.applied);
+    bitset_unite(&judge->applied, &ruling->applied);
+    if (!breaches_are_grave(&ruling->breaches))
+        bitset_unite(&judge->met, &ruling->applied);
     /* Bytes that no field took and no rule objects to are a gap in the spec, not valid input. */
-    judge->unknown |= ruling.unknown || (reading.has_leftovers && ruling.breaches.count == 0);
+    judge->unknown |=
+        ruling->unknown || (assessment->reading.has_leftovers && ruling->breaches.count == 0);
     return message;
 }
 
-static void take_request(Judge *judge, size_t exchange, Reading reading, const Scope *scope) {
-    Message *message = record(judge, SIDE_CLIENT, exchange, reading, scope);
+static void take_request(Judge *judge, Message *message, const Scope *scope) {
     machine_send(judge, message, scope);
     judge->client_messages++;
     /* So is a message that its state has no transition for, if no rule objects to that. */
     judge->unknown |= !message->transition && message->breaches.count == 0 &&
-                      !judge->exchanges.items[exchange].in_doubt;
+                      !judge->exchanges.items[message->exchange].in_doubt;
 }
 
-static void take_reply(Judge *judge, size_t exchange, size_t position, Reading reading,
-                       Scope *scope) {
-    const Transition *unasked = machine_find(judge, scope, ON_SERVER, reading.root);
-    bool answers = !unasked && position < judge->pending.count;
-    if (!answers)
-        scope->request = NULL;
-    Message *message = record(judge, SIDE_SERVER, exchange, reading, scope);
+static void take_reply(Judge *judge, Message *message, size_t position, const Transition *unasked) {
     judge->received++;
-    message->request = answers ? judge->pending.items[position] : NULL;
-    if (unasked)
-        machine_take_unasked(judge, exchange, unasked, reading.root);
-    else if (answers)
-        machine_reply(judge, position, reading.root);
+    if (unasked) {
+        machine_take_unasked(judge, message->exchange, unasked, message->root);
+    } else if (position < judge->pending.count) {
+        message->request = judge->pending.items[position];
+        machine_reply(judge, position, message->root);
+    }
 }
 
 /* Returns how many bytes the first message of `bytes` took, or SIZE_MAX if it is not complete. */
@@ -119,7 +130,7 @@ static size_t take_message(Judge *judge, Side side, Bytes bytes, Extent extent) 
     if (spec->exchange_key || (spec->reply_key && side == SIDE_SERVER)) {
         /* The keys choose the variables, which the rest of the message may need to be read. */
         Scope scope = judge_reply_scope(judge, 0, NULL);
-        header = message_read(&scope, candidates_of(judge, side, scope.state), bytes,
+        header = message_read(&scope, candidates_of(&scope, side), bytes,
                               &(ReadOptions){.extent = extent, .leave_sealed = true}, judge->arena)
                      .root;
         if (!header)
@@ -130,20 +141,23 @@ static size_t take_message(Judge *judge, Side side, Bytes bytes, Extent extent) 
     size_t position = side == SIDE_SERVER ? find_request(judge, exchange, header) : 0;
     const Message *request =
         position < judge->pending.count ? judge->pending.items[position] : NULL;
-    Scope scope = side == SIDE_CLIENT ? judge_scope(judge, exchange)
-                                      : judge_reply_scope(judge, exchange, request);
-    ArenaMark mark = arena_mark(judge->arena);
-    Reading reading = recover_read(&scope, candidates_of(judge, side, scope.state), side, bytes,
-                                   extent, judge->arena);
-    if (!reading.root) {
-        arena_rewind(judge->arena, mark);
-        return SIZE_MAX;
+    Question question = {side == SIDE_CLIENT ? judge_scope(judge, exchange)
+                                             : judge_reply_scope(judge, exchange, request),
+                         side, judge->exchanges.items[exchange].in_doubt, bytes, extent};
+    const Assessment *assessment = judge->memo ? memo_answer(judge->memo, &question, assess) : NULL;
+    Assessment fresh;
+    if (!assessment) {
+        assess(&question, &fresh, judge->arena);
+        assessment = &fresh;
     }
+    if (!assessment->reading.root)
+        return SIZE_MAX;
+    Message *message = record(judge, side, exchange, assessment, &question.scope);
     if (side == SIDE_CLIENT)
-        take_request(judge, exchange, reading, &scope);
+        take_request(judge, message, &question.scope);
     else
-        take_reply(judge, exchange, position, reading, &scope);
-    return reading.size;
+        take_reply(judge, message, position, assessment->unasked);
+    return assessment->reading.size;
 }
 
 /* A server that must answer may give two requests the same answer, so that is no repeat. */
@@ -209,8 +223,10 @@ static void judge_ending(Judge *judge) {
     if (judge->spec->end->rules[SIDE_CLIENT].count == 0)
         return;
     Scope scope = judge_scope(judge, 0);
-    Node *end = node_new_of_type(judge->spec->end, judge->arena);
-    record(judge, SIDE_CLIENT, 0, (Reading){.root = end}, &scope);
+    Assessment end = {.reading.root = node_new_of_type(judge->spec->end, judge->arena)};
+    rules_judge(end.reading.root, SIDE_CLIENT, judge->exchanges.items[0].in_doubt,
+                &(Env){.scope = &scope, .arena = judge->arena}, &end.ruling);
+    record(judge, SIDE_CLIENT, 0, &end, &scope);
 }
 
 void judge_close(Judge *judge, Side side) {

@@ -2,7 +2,7 @@
  * moves through the states, and gives a verdict. All it makes lives in the arena it is given. */
 #pragma once
 
-#include "judge/rules.h"
+#include "judge/memo.h"
 #include "judge/settings.h"
 
 typedef struct Message Message;
@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
     const Spec *spec;
     Arena *arena;
+    Memo *memo; /* may be set after judge_start */
     Value *shared;
     ARRAY(Exchange) exchanges; /* the first is the conversation's own */
     Messages messages;

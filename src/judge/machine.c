@@ -16,30 +16,29 @@ Scope judge_reply_scope(const Judge *judge, size_t exchange, const Message *requ
     return scope;
 }
 
-static inline bool fits(const Judge *judge, const Transition *transition, const Scope *scope,
-                        Cause cause, const Node *root) {
+static inline bool fits(const Transition *transition, const Scope *scope, Cause cause,
+                        const Node *root, Arena *arena) {
     if (transition->message != root->type || transition->cause != cause)
         return false;
     if (!transition->when)
         return true;
-    Env env = {.scope = scope, .arena = judge->arena, .message = root, .locals = {root}};
+    Env env = {.scope = scope, .arena = arena, .message = root, .locals = {root}};
     return eval_truth(transition->when, &env) == TRUTH_TRUE;
 }
 
-const Transition *machine_find(const Judge *judge, const Scope *scope, Cause cause,
-                               const Node *root) {
+const Transition *machine_find(const Scope *scope, Cause cause, const Node *root, Arena *arena) {
     ARRAY_EACH (transition, scope->state->transitions)
-        if (fits(judge, *transition, scope, cause, root))
+        if (fits(*transition, scope, cause, root, arena))
             return *transition;
     return NULL;
 }
 
 static void place(const Judge *judge, Message *message, const Scope *scope) {
     message->state = scope->state;
-    message->transition = machine_find(judge, scope, ON_CLIENT, message->root);
+    message->transition = machine_find(scope, ON_CLIENT, message->root, judge->arena);
     message->model = message->transition;
     for (size_t i = 0; !message->model && i < judge->spec->transitions.count; i++)
-        if (fits(judge, judge->spec->transitions.items[i], scope, ON_CLIENT, message->root))
+        if (fits(judge->spec->transitions.items[i], scope, ON_CLIENT, message->root, judge->arena))
             message->model = judge->spec->transitions.items[i];
 }
 
@@ -70,7 +69,7 @@ static void look_ahead(Judge *judge, size_t exchange) {
         if (message->exchange != exchange || !message->root)
             continue;
         Scope scope = machine_scope(judge, &judge->ahead, judge->ahead_shared);
-        const Transition *transition = machine_find(judge, &scope, ON_CLIENT, message->root);
+        const Transition *transition = machine_find(&scope, ON_CLIENT, message->root, judge->arena);
         if (transition)
             succeed(judge, &judge->ahead, judge->ahead_shared, transition, message->root, NULL);
     }

@@ -9,8 +9,7 @@ Scope machine_scope(const Judge *judge, const Exchange *exchange, Value *shared)
 void exchange_initialise(Judge *judge, const Exchange *exchange, bool own_only, Random *fresh);
 
 /* The transition of `scope`'s state that `root` takes, or NULL. */
-const Transition *machine_find(const Judge *judge, const Scope *scope, Cause cause,
-                               const Node *root);
+const Transition *machine_find(const Scope *scope, Cause cause, const Node *root, Arena *arena);
 
 /* Finds a client message's transition, and makes it wait for what it is owed. */
 void machine_send(Judge *judge, Message *message, const Scope *scope);
