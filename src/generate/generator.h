@@ -81,7 +81,7 @@ typedef struct {
     Bitset excused; /* broken by the user's parameters in any conversation */
 } Generator;
 
-/* trial.c */
+/* trial.c. With no site, the way changes the spot's own message. */
 Trial generator_try(Generator *generator, const Spot *spot, const Site *site, const Way *way,
                     Arena *arena);
 /* The same in an arena that the next such trial reuses. */

@@ -4,8 +4,6 @@
 
 enum { MOST_ATTEMPTS = 6, MOST_SITUATIONS = 16 };
 
-static const Site plain_site = {.name = ""};
-
 SiteWork *generator_site(Generator *generator, Site site) {
     uint64_t key = string_hash(site.name, site.rule ? site.rule->index : SIZE_MAX);
     key = number_hash(site.transition ? site.transition->index : SIZE_MAX, key + site.kind);
@@ -164,7 +162,7 @@ static void examine_variants(Generator *generator, Form *form, const Spot *spot,
     for (size_t i = from; i < form->variants.count; i++) {
         Way base = form->variants.items[i].way;
         arena_reset(&generator->scratch);
-        Trial trial = generator_try(generator, spot, &plain_site, &base, &generator->scratch);
+        Trial trial = generator_try(generator, spot, NULL, &base, &generator->scratch);
         if (!trial.sound)
             continue;
         if (trial.broken_count == 0)

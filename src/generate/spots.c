@@ -4,7 +4,6 @@
 #include "generate/rehearse.h"
 #include "spec/diagnostic.h"
 
-static const Site plain_site = {.name = ""};
 static const Way plain_way = {.name = "", .times = 1};
 
 typedef struct {
@@ -69,7 +68,7 @@ static void check_example(Finder *finder, const Spot *spot, size_t index) {
     const Transition *transition = spot->transition;
     Span span = transition->examples.items[index]->span;
     Way way = {.name = "", .example = index, .times = 1};
-    Trial trial = generator_try_briefly(generator, spot, &plain_site, &way);
+    Trial trial = generator_try_briefly(generator, spot, NULL, &way);
     Arena *arena = &generator->work;
     if (!trial.sent)
         report(finder, span, "check its line end, and that its variables are set by now",

@@ -68,6 +68,8 @@ static void read_result(const Generator *generator, const Session *session, cons
 
 Trial generator_try(Generator *generator, const Spot *spot, const Site *site, const Way *way,
                     Arena *arena) {
+    static const Site in_message = {.name = ""};
+    site = site ? site : &in_message;
     Case *subject = ARENA_NEW(arena, Case);
     *subject = entry_case(&generator->suite->plan, &(Entry){site, way, spot->mark}, arena);
     Session *session = arena_take(arena, sizeof *session);

@@ -4,8 +4,6 @@
 
 enum { MOST_VARIANTS = 96, MOST_GRAFTS = 4, MOST_GUARD_ATTEMPTS = 24 };
 
-static const Site plain_site = {.name = ""};
-
 typedef struct {
     Generator *generator;
     Form *form;
@@ -18,7 +16,7 @@ typedef struct {
 static bool add_variant(Generator *generator, Form *form, const Spot *spot, Way way) {
     if (form->variants.count >= MOST_VARIANTS)
         return false;
-    Trial trial = generator_try_briefly(generator, spot, &plain_site, &way);
+    Trial trial = generator_try_briefly(generator, spot, NULL, &way);
     uint64_t key = number_hash(form->transition->index, trial.hash);
     if (!trial.sound || !hashset_add(&generator->examined, key, &generator->work))
         return false;
@@ -94,7 +92,7 @@ static void for_each_variant(Generator *generator, Form *form, const Spot *spot,
     for (size_t i = 0; i < form->variants.count; i++) {
         Way base = form->variants.items[i].way;
         arena_reset(&generator->scratch);
-        Trial trial = generator_try(generator, spot, &plain_site, &base, &generator->scratch);
+        Trial trial = generator_try(generator, spot, NULL, &base, &generator->scratch);
         if (trial.sound && base.edits.count < MOST_GRAFTS)
             visit(&(Grower){generator, form, spot, base, &trial}, trial.message->root);
     }
