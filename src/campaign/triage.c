@@ -186,8 +186,8 @@ bool triage_play(Triage *triage) {
     if (!settle_brief_hang(triage))
         return false;
     Ending ending = triage->play->ending;
-    bool broke_off =
-        ending == ENDING_CLOSED || ending == ENDING_UNREACHABLE || ending == ENDING_FAULT;
+    bool broke_off = ending == ENDING_CLOSED || ending == ENDING_UNREACHABLE ||
+                     ending == ENDING_FAULT || ending == ENDING_SILENT;
     if (broke_off && rig_finds_server_gone(triage->rig) && ending != ENDING_FAULT)
         return take_death(triage);
     Symptoms symptoms = symptoms_of(triage->play);

@@ -55,24 +55,25 @@ Play *rig_probe(Rig *rig, Arena *arena, Error *error) {
     return rig_play(rig, NULL, rig->probe, (PlayOptions){.pace = PACE_USUAL}, false, arena, error);
 }
 
-static bool is_listening(Rig *rig) {
+static bool is_serving(Rig *rig) {
     Arena arena = {0};
     const Play *play =
         drive_case(&rig->driver, rig->probe, (PlayOptions){.pace = PACE_USUAL}, &arena);
-    /* A dying server's listening socket can outlive it by a moment. */
-    bool refused = play->ending == ENDING_UNREACHABLE || play->ending == ENDING_FAULT ||
-                   (play->ending == ENDING_CLOSED && play->session.judge.received == 0);
+    /* A dying server's listening socket can outlive it by a moment, and a stuck one's for ever. */
+    bool mute = (play->ending == ENDING_CLOSED || play->ending == ENDING_SILENT) &&
+                play->session.judge.received == 0;
+    bool refused = play->ending == ENDING_UNREACHABLE || play->ending == ENDING_FAULT || mute;
     arena_free(&arena);
     return !refused;
 }
 
 bool rig_finds_server_gone(Rig *rig) {
-    if (target_is_launched(rig->driver.target) || is_listening(rig))
+    if (target_is_launched(rig->driver.target) || is_serving(rig))
         return false;
     Nanoseconds end = clock_now() + comeback_time;
     for (Nanoseconds pause = 10 * MILLISECOND; clock_now() < end && clock_pause(pause);
          pause += pause / 2)
-        if (is_listening(rig))
+        if (is_serving(rig))
             return true;
     rig->dead = !interrupt_pending();
     return true;

@@ -27,8 +27,8 @@ MUST_USE Play *rig_play(Rig *rig, const Cases *earlier, const Case *subject, Pla
 /* The liveness probe. Returns NULL if the run cannot go on. */
 MUST_USE Play *rig_probe(Rig *rig, Arena *arena, Error *error);
 
-/* Whether a server that cannot be restarted has stopped listening. If so, gives whatever supervises
- * it a few seconds to bring it back, and sets `dead` if nothing does. */
+/* Whether a server that cannot be restarted has stopped listening or answering. If so, gives
+ * whatever supervises it a few seconds to bring it back, and sets `dead` if nothing does. */
 bool rig_finds_server_gone(Rig *rig);
 
 bool play_succeeded(const Play *play);

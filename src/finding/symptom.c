@@ -109,6 +109,8 @@ static Symptom symptom_of_close(const Play *play) {
 }
 
 Symptom symptom_of_death(const Play *play) {
+    if (play->ending == ENDING_SILENT)
+        return symptom_of_hang(play);
     return symptom_of_case(play, KIND_CRASH, "the server stopped listening");
 }
 

@@ -36,7 +36,7 @@ typedef ARRAY(Symptom) Symptoms;
 /* The gravest comes first. */
 Symptoms symptoms_of(const Play *play);
 
-/* A server that cannot be watched stopped listening during or after this play. */
+/* A server that cannot be watched stopped listening or answering during or after this play. */
 Symptom symptom_of_death(const Play *play);
 
 uint64_t symptom_place_key(FindingKind kind, const Rule *rule, const char *site);

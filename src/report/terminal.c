@@ -215,9 +215,9 @@ void report_campaign(Page *page, const Campaign *campaign, bool live) {
     report_findings(page, &campaign->findings, campaign->coverage.spec);
     report_totals(page, campaign);
     if (campaign->target_died)
-        page_print(
-            page, STYLE_BAD,
-            "The server died and did not come back. Start it again, and go on with --resume.\n");
+        page_print(page, STYLE_BAD,
+                   "The server died or hung, and did not come back. Start it again, and go on with "
+                   "--resume.\n");
     if (live)
         report_finding_counts(page, &campaign->findings);
     else if (campaign->store)

@@ -77,4 +77,11 @@ test_a_watched_server_that_dies() {
     json '.target_died and [.findings[].summary] == ["SIGABRT in pack_address"]'
 }
 
+test_a_running_server_that_stays_stuck_ends_the_run() {
+    start_demo 127.0.0.1 demo-smtp
+    nearmiss 1 run smtp --json --rule quoted.close --connect "$address"
+    json '.target_died and .cases < .suite'
+    json '[.findings[] | [.kind, .rule, .site]] == [["hang", "quoted.close", "Vrfy.argument"]]'
+}
+
 run_tests
