@@ -134,7 +134,7 @@ static Turn send_sequel(Session *session, Bytes *bytes) {
         return send_detour(session, session->judge.probed->model->probe, session->lane, bytes);
     bool probe_answered = session->focus && session->focus->model && session->focus->model->probe &&
                           session->detours == 1 && session->next == subject->focus + 1;
-    if (last && !session->last_is_focus && !probe_answered && last->answer != ANSWER_SUCCESS) {
+    if (last && !session->last_is_focus && !probe_answered && !message_lets_follow(last)) {
         if (session->ending)
             return TURN_DONE;
         session->next = subject->steps.count;
@@ -160,8 +160,7 @@ Turn session_next(Session *session, Bytes *bytes) {
     if (session->next > subject->focus ||
         (session->next == subject->focus && session->focus_reached && session->repeats == 0))
         return send_sequel(session, bytes);
-    if (last && !session->last_is_focus && last->answer != ANSWER_SUCCESS &&
-        !session_hurries(session))
+    if (last && !session->last_is_focus && !message_lets_follow(last) && !session_hurries(session))
         return TURN_REFUSED;
     if (session->next == subject->steps.count) {
         session->focus_reached = true;

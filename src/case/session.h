@@ -61,6 +61,13 @@ static inline bool session_is_unframed(const Session *session) {
     return false;
 }
 
+/* Whether the server's answer to `message` lets the steps after it follow. An aside leaves the
+ * server as it was even when it is refused. */
+static inline bool message_lets_follow(const Message *message) {
+    return message->answer == ANSWER_SUCCESS ||
+           (message->answer == ANSWER_FAILURE && message->transition && message->transition->aside);
+}
+
 /* Tells the judge that the client sends no more. */
 void session_close(Session *session);
 

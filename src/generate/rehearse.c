@@ -52,8 +52,7 @@ Turn rehearse(Session *session, Stage stage, Transcript *transcript) {
         if (!session_hurries(session))
             answer_all(session, transcript);
         if (stage == REHEARSE_TO_FOCUS && session->next == subject->focus)
-            return session->last && session->last->answer != ANSWER_SUCCESS ? TURN_REFUSED
-                                                                            : TURN_DONE;
+            return session->last && !message_lets_follow(session->last) ? TURN_REFUSED : TURN_DONE;
         Bytes bytes;
         Turn turn = session_next(session, &bytes);
         if (turn != TURN_SEND && turn != TURN_DONE)
