@@ -36,12 +36,19 @@ static const char *message_name(const Message *message) {
     return message && message->root ? message->root->type->name : "greeting";
 }
 
-static const char *quote(const Play *play, Bytes bytes) {
-    const uint8_t *end = bytes.size > 0 ? memmem(bytes.data, bytes.size, "\r\n", 2) : NULL;
-    bytes = bytes_slice(bytes, 0, end ? (size_t)(end - bytes.data) : bytes.size);
+/* Its start and its end, without the last line end. */
+static const char *quote_whole(const Play *play, Bytes bytes) {
+    if (bytes.size >= 2 && bytes_equal(bytes_from(bytes, bytes.size - 2), BYTES("\r\n")))
+        bytes.size -= 2;
     Settings settings = {play->session.judge.spec, play->session.judge.shared};
     return escape_to_string(arena_of(play), settings_redact(&settings, bytes, arena_of(play)),
                             QUOTED_BYTES);
+}
+
+/* Its first line. */
+static const char *quote(const Play *play, Bytes bytes) {
+    const uint8_t *end = bytes.size > 0 ? memmem(bytes.data, bytes.size, "\r\n", 2) : NULL;
+    return quote_whole(play, bytes_slice(bytes, 0, end ? (size_t)(end - bytes.data) : bytes.size));
 }
 
 /* Until the step under test has been sent, only valid input can be to blame. */
@@ -147,11 +154,11 @@ static void add_acceptances(Symptoms *symptoms, const Play *play) {
     ARRAY_EACH (breach, focus->breaches)
         if (breach->rule->refuse)
             add(symptoms,
-                symptom_new(KIND_ACCEPTED, breach->rule,
-                            site_of(focus, breach->node, arena_of(play)),
-                            arena_printf(arena_of(play), "'%s' got %s",
-                                         quote(play, (sealed ? breach->node : focus->root)->bytes),
-                                         answer)),
+                symptom_new(
+                    KIND_ACCEPTED, breach->rule, site_of(focus, breach->node, arena_of(play)),
+                    arena_printf(arena_of(play), "'%s' got %s",
+                                 quote_whole(play, (sealed ? breach->node : focus->root)->bytes),
+                                 answer)),
                 arena_of(play));
 }
 
