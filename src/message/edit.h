@@ -14,7 +14,7 @@ typedef enum {
     EDIT_INSERT,   /* `value` becomes a new item at this position, with `number` as its tag */
     EDIT_REPEAT,   /* `times` copies of the item follow it */
     EDIT_SWAP,     /* the item changes places with the next */
-    /* These three also apply on top of a value that `:=` computes. */
+    /* These three are relative: they also apply on top of a value that `:=` computes. */
     EDIT_SPLICE, /* `cut` bytes from `at` are replaced by `value`, `times` over */
     EDIT_ADD,    /* `number` is added */
     EDIT_FLIP,   /* the bits of `number` are inverted, in the number or the byte at `at` */
@@ -29,10 +29,6 @@ typedef struct {
 } Edit;
 
 typedef ARRAY(Edit) Edits;
-
-static inline bool edit_is_relative(const Edit *edit) {
-    return edit->kind >= EDIT_SPLICE;
-}
 
 /* Returns false if the tree has no such place, or the result would pass the limits of a message.
  * `leaf` is set to the leaf that a relative edit changed. */
