@@ -22,7 +22,6 @@ typedef struct {
     Bitset broken;
     size_t broken_count, grave_count; /* the second leaves out discouraged forms */
     uint64_t hash;                    /* of the bytes */
-    size_t size;
     const Message *message; /* the first that the bytes read as; lives until the next trial */
     Scope scope;            /* that it was judged in */
 } Trial;
@@ -80,6 +79,15 @@ typedef struct {
     Donors donors;
     Bitset excused; /* broken by the user's parameters in any conversation */
 } Generator;
+
+/* One variant at one spot, while its tree is walked. */
+typedef struct {
+    Generator *generator;
+    Form *form;
+    const Spot *spot;
+    Way base;
+    const Trial *trial;
+} Specimen;
 
 /* trial.c. With no site, the way changes the spot's own message. */
 Trial generator_try(Generator *generator, const Spot *spot, const Site *site, const Way *way,

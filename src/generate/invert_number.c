@@ -20,10 +20,7 @@ static int64_t wrapping_subtract(int64_t a, int64_t b) {
 
 static const Node *own_node(Inverter *inverter, const Expr *expr) {
     const Node *node = eval_node(expr, &inverter->env);
-    const Node *root = node;
-    while (root && root->parent)
-        root = root->parent;
-    return root == inverter->env.message ? node : NULL;
+    return node && node_root(node) == inverter->env.message ? node : NULL;
 }
 
 static void set_number(Inverter *inverter, const Node *node, Goal goal) {

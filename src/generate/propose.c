@@ -70,12 +70,6 @@ bool leaf_is_elastic(const Node *leaf) {
     }
 }
 
-static const Node *root_of(const Node *node) {
-    while (node->parent)
-        node = node->parent;
-    return node;
-}
-
 void propose_dropping(Inverter *inverter, const Node *node) {
     if (!node->parent)
         return;
@@ -101,9 +95,9 @@ void propose_dropping(Inverter *inverter, const Node *node) {
         else
             propose(inverter, KEEP_IF_PURE, "dropped with what follows it", cut);
     }
-    const Shape *window = root_of(node)->type->window;
+    const Shape *window = node_root(node)->type->window;
     if (window && window->kind == SHAPE_LINE && node->shape->kind != SHAPE_TAIL &&
-        node->shape->kind != SHAPE_LITERAL && node->parent == root_of(node)) {
+        node->shape->kind != SHAPE_LITERAL && node->parent == node_root(node)) {
         Edit blanks = edit_at(inverter, node, (Edit){EDIT_SET, .value = BYTES(" "), .times = 2});
         propose(inverter, KEEP_IF_PURE, "replaced by spaces", blanks)->ladder =
             (Ladder){0, 2, 1, LADDER_RUN};
@@ -168,8 +162,7 @@ static void damage(Inverter *inverter, const Node *node) {
 void propose_blindly(Inverter *inverter, const Expr *expr) {
     size_t first = inverter->out->count;
     const Node *node = eval_node(expr, &inverter->env);
-    const Node *root = node ? root_of(node) : NULL;
-    if (root && root == inverter->env.message)
+    if (node && node_root(node) == inverter->env.message)
         damage(inverter, node);
     /* A condition on `it` means nothing without its list. */
     bool over_items = expr->kind >= EXPR_COUNT && expr->kind <= EXPR_FIND;

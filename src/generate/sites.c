@@ -62,15 +62,6 @@ void generator_consider(Generator *generator, SiteWork *site, uint64_t key, Cand
     site->has_pure |= candidate.breaks && candidate.others == 0;
 }
 
-typedef struct {
-    Generator *generator;
-    Form *form;
-    const Spot *spot;
-    Way base;
-    const Trial *trial;
-    bool first_situation;
-} Examiner;
-
 static const char *way_name(const Proposal *proposal, const char *place, const char *site_path,
                             Arena *arena) {
     size_t shared = strlen(site_path);
@@ -81,17 +72,17 @@ static const char *way_name(const Proposal *proposal, const char *place, const c
     return arena_string(arena, arena_join(arena, lead, bytes_of(proposal->label)));
 }
 
-static void consider_proposal(const Examiner *examiner, SiteWork *site, const char *site_path,
+static void consider_proposal(const Specimen *specimen, SiteWork *site, const char *site_path,
                               const Proposal *proposal) {
-    Arena *arena = &examiner->generator->scratch;
+    Arena *arena = &specimen->generator->scratch;
     const char *place = path_generalised(proposal->path, arena);
     bool control = proposal->keep == KEEP_IF_VALID;
-    Candidate candidate = {way_extended(examiner->base, &proposal->edits, arena), examiner->spot,
+    Candidate candidate = {way_extended(specimen->base, &proposal->edits, arena), specimen->spot,
                            proposal->keep, .ladder = proposal->ladder};
     candidate.way.name = way_name(proposal, place, control ? "" : site_path, arena);
-    candidate.ladder.edit += examiner->base.edits.count;
+    candidate.ladder.edit += specimen->base.edits.count;
     uint64_t key = string_hash(place, string_hash(proposal->label, proposal->position));
-    generator_consider(examiner->generator, control ? examiner->form->controls : site, key,
+    generator_consider(specimen->generator, control ? specimen->form->controls : site, key,
                        candidate);
 }
 
@@ -109,15 +100,16 @@ static bool may_have_controls(const Node *node) {
            node_position(node) + 1 == list_count(node->parent);
 }
 
-static void examine_rule(const Examiner *examiner, const Rule *rule, const Node *node,
+static void examine_rule(const Specimen *specimen, const Rule *rule, const Node *node,
                          const char *path) {
-    Generator *generator = examiner->generator;
+    Generator *generator = specimen->generator;
     Arena *arena = &generator->scratch;
-    Form *form = examiner->form;
+    Form *form = specimen->form;
+    bool first_situation = specimen->spot == form->spots.items[0];
     Proposals proposals = {0};
-    Inverter inverter = generator_inverter(generator, examiner->trial, &proposals, arena);
+    Inverter inverter = generator_inverter(generator, specimen->trial, &proposals, arena);
     Truth truth = rule_ask(rule, node, &inverter.env);
-    if (truth < TRUTH_FALSE || (!examiner->first_situation && bitset_has(&form->pure, rule->index)))
+    if (truth < TRUTH_FALSE || (!first_situation && bitset_has(&form->pure, rule->index)))
         return;
     bitset_add(&form->reached, rule->index);
     if (!suite_selects(&generator->suite->options, rule))
@@ -127,13 +119,13 @@ static void examine_rule(const Examiner *examiner, const Rule *rule, const Node 
         name = arena_join(arena, arena_join(arena, name, BYTES(".")), bytes_of(path));
     SiteWork *site = generator_site(
         generator, (Site){rule, arena_string(arena, name), SITE_IN_MESSAGE, form->transition});
-    site->is_plain |= examiner->trial->broken_count == 0;
+    site->is_plain |= specimen->trial->broken_count == 0;
     uint64_t seen = bytes_hash(node->bytes, string_hash(node_path(node, arena), (uintptr_t)site));
     if (!hashset_add(&generator->examined, seen, &generator->work) && site->has_pure)
         return;
-    if (is_breached(examiner->trial->message, rule, node)) {
-        Candidate as_written = {examiner->base, examiner->spot, .keep = KEEP_IF_BROKEN};
-        bool whole_message = !node->parent && examiner->base.edits.count > 0;
+    if (is_breached(specimen->trial->message, rule, node)) {
+        Candidate as_written = {specimen->base, specimen->spot, .keep = KEEP_IF_BROKEN};
+        bool whole_message = !node->parent && specimen->base.edits.count > 0;
         if (!whole_message)
             generator_consider(generator, site, bytes_hash(node->bytes, 0), as_written);
     } else if (truth == TRUTH_TRUE && !(rule->yields_any && site->has_pure)) {
@@ -141,21 +133,21 @@ static void examine_rule(const Examiner *examiner, const Rule *rule, const Node 
     }
     ARRAY_EACH (proposal, proposals)
         if (proposal->keep != KEEP_IF_VALID || may_have_controls(node))
-            consider_proposal(examiner, site, path, proposal);
-    if (site->has_pure && examiner->first_situation)
+            consider_proposal(specimen, site, path, proposal);
+    if (site->has_pure && first_situation)
         bitset_add(&form->pure, rule->index);
 }
 
-static void examine(const Examiner *examiner, const Node *node) {
-    Arena *arena = &examiner->generator->scratch;
+static void examine(const Specimen *specimen, const Node *node) {
+    Arena *arena = &specimen->generator->scratch;
     if (node->type && node->type->rules[SIDE_CLIENT].count > 0) {
         const char *path = path_generalised(node_path(node, arena), arena);
         ARRAY_EACH (rule, node->type->rules[SIDE_CLIENT])
-            examine_rule(examiner, *rule, node, path);
+            examine_rule(specimen, *rule, node, path);
     }
     for (size_t i = 0; i < node->count; i++)
         if (node->children[i])
-            examine(examiner, node->children[i]);
+            examine(specimen, node->children[i]);
 }
 
 static void examine_variants(Generator *generator, Form *form, const Spot *spot, size_t from) {
@@ -168,8 +160,7 @@ static void examine_variants(Generator *generator, Form *form, const Spot *spot,
         if (trial.broken_count == 0)
             generator_consider(generator, form->controls, trial.hash,
                                (Candidate){base, spot, .keep = KEEP_IF_VALID});
-        examine(&(Examiner){generator, form, spot, base, &trial, spot == form->spots.items[0]},
-                trial.message->root);
+        examine(&(Specimen){generator, form, spot, base, &trial}, trial.message->root);
     }
 }
 

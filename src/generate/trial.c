@@ -50,7 +50,6 @@ static void read_result(const Generator *generator, const Session *session, cons
         if (message->side != SIDE_CLIENT)
             continue;
         trial->hash = bytes_hash(message->root->bytes, trial->hash);
-        trial->size += message->root->bytes.size;
         ARRAY_EACH (breach, message->breaches) {
             if (bitset_has(&generator->excused, breach->rule->index))
                 continue;

@@ -4,14 +4,6 @@
 
 enum { MOST_VARIANTS = 96, MOST_GRAFTS = 4, MOST_GUARD_ATTEMPTS = 24 };
 
-typedef struct {
-    Generator *generator;
-    Form *form;
-    const Spot *spot;
-    Way base;
-    const Trial *trial;
-} Grower;
-
 /* Returns false if it is not valid, or not new. */
 static bool add_variant(Generator *generator, Form *form, const Spot *spot, Way way) {
     if (form->variants.count >= MOST_VARIANTS)
@@ -26,23 +18,24 @@ static bool add_variant(Generator *generator, Form *form, const Spot *spot, Way 
 }
 
 /* Each thing is tried once at each place of a form, in the first variant that has the place. */
-static bool is_new(const Grower *grower, const char *path, const char *label) {
-    Generator *generator = grower->generator;
+static bool is_new(const Specimen *specimen, const char *path, const char *label) {
+    Generator *generator = specimen->generator;
     uint64_t key = string_hash(path_generalised(path, &generator->scratch),
-                               string_hash(label, grower->form->transition->index));
+                               string_hash(label, specimen->form->transition->index));
     return hashset_add(&generator->examined, key, &generator->work);
 }
 
-static bool add_proposed(const Grower *grower, const Proposal *proposal) {
-    Arena *arena = &grower->generator->scratch;
-    Way way = way_extended(grower->base, &proposal->edits, arena);
+static bool add_proposed(const Specimen *specimen, const Proposal *proposal) {
+    Arena *arena = &specimen->generator->scratch;
+    Way way = way_extended(specimen->base, &proposal->edits, arena);
     way.name =
         arena_printf(arena, "%s %s", path_generalised(proposal->path, arena), proposal->label);
-    return is_new(grower, proposal->path, proposal->label) &&
-           add_variant(grower->generator, grower->form, grower->spot, way);
+    return is_new(specimen, proposal->path, proposal->label) &&
+           add_variant(specimen->generator, specimen->form, specimen->spot, way);
 }
 
-static void graft(const Grower *grower, Inverter *inverter, const Node *parent, size_t position) {
+static void graft(const Specimen *specimen, Inverter *inverter, const Node *parent,
+                  size_t position) {
     bool appends = node_is_list(parent);
     bool vacant = appends ? list_count(parent) == 0 || parent->shape->kind == SHAPE_CHAIN
                           : !parent->children[position];
@@ -61,21 +54,21 @@ static void graft(const Grower *grower, Inverter *inverter, const Node *parent, 
                                 : quoted_label(inverter, "as ", donor->bytes, "");
         Edit edit = {appends ? EDIT_INSERT : EDIT_SET, .path = path, .value = donor->bytes,
                      .number = donor->tag};
-        add_proposed(grower, propose(inverter, KEEP_IF_VALID, label, edit));
+        add_proposed(specimen, propose(inverter, KEEP_IF_VALID, label, edit));
     }
 }
 
-static void vary(const Grower *grower, const Node *node) {
+static void vary(const Specimen *specimen, const Node *node) {
     Proposals proposals = {0};
-    Inverter inverter = generator_inverter(grower->generator, grower->trial, &proposals,
-                                           &grower->generator->scratch);
+    Inverter inverter = generator_inverter(specimen->generator, specimen->trial, &proposals,
+                                           &specimen->generator->scratch);
     if (node_is_list(node))
-        graft(grower, &inverter, node, list_count(node));
+        graft(specimen, &inverter, node, list_count(node));
     for (size_t i = 0; i < node->count; i++) {
         if (node_has_fields(node))
-            graft(grower, &inverter, node, i);
+            graft(specimen, &inverter, node, i);
         if (node->children[i])
-            vary(grower, node->children[i]);
+            vary(specimen, node->children[i]);
     }
     proposals.count = 0;
     for (size_t i = 0; node->type && i < node->type->rules[SIDE_CLIENT].count; i++) {
@@ -84,17 +77,17 @@ static void vary(const Grower *grower, const Node *node) {
             invert_alternatives(&inverter, rule->target);
     }
     ARRAY_EACH (proposal, proposals)
-        add_proposed(grower, proposal);
+        add_proposed(specimen, proposal);
 }
 
 static void for_each_variant(Generator *generator, Form *form, const Spot *spot,
-                             void (*visit)(const Grower *, const Node *)) {
+                             void (*visit)(const Specimen *, const Node *)) {
     for (size_t i = 0; i < form->variants.count; i++) {
         Way base = form->variants.items[i].way;
         arena_reset(&generator->scratch);
         Trial trial = generator_try(generator, spot, NULL, &base, &generator->scratch);
         if (trial.sound && base.edits.count < MOST_GRAFTS)
-            visit(&(Grower){generator, form, spot, base, &trial}, trial.message->root);
+            visit(&(Specimen){generator, form, spot, base, &trial}, trial.message->root);
     }
 }
 
@@ -109,23 +102,23 @@ void generator_find_variants(Generator *generator, Form *form, const Spot *spot)
     }
 }
 
-static void meet_guards(const Grower *grower, const Node *node) {
+static void meet_guards(const Specimen *specimen, const Node *node) {
     for (size_t i = 0; i < node->count; i++)
         if (node->children[i])
-            meet_guards(grower, node->children[i]);
+            meet_guards(specimen, node->children[i]);
     for (size_t i = 0; node->type && i < node->type->rules[SIDE_CLIENT].count; i++) {
         const Rule *rule = node->type->rules[SIDE_CLIENT].items[i];
-        if (!rule->guard || bitset_has(&grower->form->reached, rule->index))
+        if (!rule->guard || bitset_has(&specimen->form->reached, rule->index))
             continue;
         Proposals proposals = {0};
-        Inverter inverter = generator_inverter(grower->generator, grower->trial, &proposals,
-                                               &grower->generator->scratch);
+        Inverter inverter = generator_inverter(specimen->generator, specimen->trial, &proposals,
+                                               &specimen->generator->scratch);
         inverter.env.locals[0] = node;
         if (eval_truth(rule->guard, &inverter.env) == TRUTH_FALSE)
             invert(&inverter, rule->guard, true);
         for (size_t p = 0; p < size_min(proposals.count, MOST_GUARD_ATTEMPTS); p++)
             if (proposals.items[p].keep != KEEP_IF_VALID &&
-                add_proposed(grower, &proposals.items[p]))
+                add_proposed(specimen, &proposals.items[p]))
                 break;
     }
 }

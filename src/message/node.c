@@ -34,6 +34,12 @@ const Shape *node_shape_of_child(const Node *parent, size_t index) {
     return node_is_list(parent) ? parent->shape->item : parent->type->fields.items[index].shape;
 }
 
+const Node *node_root(const Node *node) {
+    while (node->parent)
+        node = node->parent;
+    return node;
+}
+
 Node *node_owner(const Node *node) {
     Node *owner = node->parent;
     while (owner && !node_has_fields(owner))

@@ -100,6 +100,8 @@ void list_set_items(Node *list, Node *const *items, size_t count, Arena *arena);
 /* The shape that was declared for a child's place. */
 const Shape *node_shape_of_child(const Node *parent, size_t index);
 
+const Node *node_root(const Node *node);
+
 /* The nearest ancestor with fields, or NULL. */
 Node *node_owner(const Node *node);
 
