@@ -62,6 +62,7 @@ typedef struct {
     size_t client_messages;
     bool unknown;
     bool framing_lost;
+    size_t handshakes; /* `tls` transitions that have succeeded */
 } Judge;
 
 typedef enum { VERDICT_VALID, VERDICT_SEMI_VALID, VERDICT_INVALID, VERDICT_UNDECIDED } Verdict;

@@ -117,6 +117,7 @@ static void conclude(Judge *judge, Message *message, Outcome outcome, const Node
         succeed(judge, exchange, judge->shared, message->model, message->root, reply);
     else if (outcome.answer != ANSWER_SUCCESS && transition && transition->otherwise)
         exchange->state = transition->otherwise;
+    judge->handshakes += outcome.answer == ANSWER_SUCCESS && message->model && message->model->tls;
     if (outcome.target)
         exchange->state = outcome.target;
     exchange->in_doubt |=

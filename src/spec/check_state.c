@@ -58,6 +58,10 @@ static void check_replies(Parser *parser, Transition *transition) {
     const Spec *spec = parser->spec;
     ARRAY_EACH (reply, transition->replies)
         check_template(parser, *reply, NULL);
+    if (transition->refusal)
+        check_template(parser, transition->refusal, NULL);
+    else
+        transition->refusal = spec->refusal;
     check_outcomes(parser, &transition->outcomes);
     ARRAY_EACH (outcome, spec->outcomes)
         ARRAY_PUSH(parser->arena, &transition->outcomes, *outcome);
@@ -101,6 +105,9 @@ static void check_transition(Parser *parser, Transition *transition) {
     if (transition->opens && !spec->exchange_key)
         diagnose(&parser->diagnostics, transition->span,
                  "add to the protocol line: exchange by FIELD", "the protocol has no exchanges");
+    if (transition->tls && (spec->datagrams || transition->aside || transition->cause != ON_CLIENT))
+        diagnose(&parser->diagnostics, transition->span,
+                 "put it on a client's message over TCP that is no aside", "TLS cannot start here");
 }
 
 static bool is_read_specially(const Spec *spec, const Type *message) {
@@ -182,6 +189,8 @@ void check_states(Parser *parser) {
     check_outcomes(parser, &spec->outcomes);
     ARRAY_EACH (reply, spec->replies)
         check_template(parser, *reply, NULL);
+    if (spec->refusal)
+        check_template(parser, spec->refusal, NULL);
     ARRAY_EACH (transition, spec->transitions)
         check_transition(parser, *transition);
     choose_readable_messages(parser);

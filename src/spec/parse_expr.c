@@ -266,7 +266,7 @@ Expr *parse_expr(Parser *parser) {
     return expr;
 }
 
-static Expr *parse_template(Parser *parser);
+Expr *parse_template(Parser *parser);
 
 static Expr *parse_build(Parser *parser) {
     const char *remedy = "write: Type { field: value ... }";
@@ -283,7 +283,7 @@ static Expr *parse_build(Parser *parser) {
     return build;
 }
 
-static Expr *parse_template(Parser *parser) {
+Expr *parse_template(Parser *parser) {
     Expr *template = NULL;
     parser_nest(parser);
     if (parser_at_kind(parser, TOKEN_NAME) && parser_next_is(parser, "{")) {

@@ -7,8 +7,8 @@ static const struct {
 } answers[] = {{"success", ANSWER_SUCCESS}, {"failure", ANSWER_FAILURE}, {"busy", ANSWER_BUSY}};
 
 static const char *const clause_remedy =
-    "use example, reply, success, failure, busy, otherwise, set, probe, silent, aside, delivers or "
-    "opens";
+    "use example, reply, refusal, success, failure, busy, otherwise, set, probe, silent, aside, "
+    "delivers, opens or tls";
 
 static const State *parse_target(Parser *parser) {
     return parser_state(parser, parser_take(parser, TOKEN_NAME, "a state", "name the next state"));
@@ -39,8 +39,10 @@ void parse_outcomes(Parser *parser) {
     while (parser_until(parser, "}")) {
         if (parser_accept(parser, "reply"))
             parse_templates(parser, &parser->spec->replies);
+        else if (parser_accept(parser, "refusal"))
+            parser->spec->refusal = parse_template(parser);
         else if (!parse_outcome(parser, &parser->spec->outcomes))
-            parser_unexpected(parser, "reply, success, failure or busy", remedy);
+            parser_unexpected(parser, "reply, refusal, success, failure or busy", remedy);
     }
 }
 
@@ -64,6 +66,8 @@ static void parse_clause(Parser *parser, Transition *transition) {
         parse_templates(parser, &transition->examples);
     } else if (parser_accept(parser, "reply")) {
         parse_templates(parser, &transition->replies);
+    } else if (parser_accept(parser, "refusal")) {
+        transition->refusal = parse_template(parser);
     } else if (parser_accept(parser, "set")) {
         parse_assignment(parser, transition);
     } else if (parser_accept(parser, "otherwise")) {
@@ -79,6 +83,8 @@ static void parse_clause(Parser *parser, Transition *transition) {
         transition->delivers = true;
     } else if (parser_accept(parser, "opens")) {
         transition->opens = true;
+    } else if (parser_accept(parser, "tls")) {
+        transition->tls = true;
     } else if (!parse_outcome(parser, &transition->outcomes)) {
         parser_unexpected(parser, "a clause of the transition", clause_remedy);
     }

@@ -106,6 +106,7 @@ Expr *expr_of_name(Parser *parser, Token name);
 Expr *parse_expr(Parser *parser);
 /* A call of a layer with its last argument, the data, left out. */
 Expr *parse_via(Parser *parser);
+Expr *parse_template(Parser *parser);
 void parse_templates(Parser *parser, Exprs *templates);
 void parse_type_names(Parser *parser, Bitset *types, bool several);
 

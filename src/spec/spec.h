@@ -78,6 +78,7 @@ struct Transition {
     const State *otherwise; /* on failure; NULL to stay */
     Exprs examples;         /* its own, or else those of its message */
     Exprs replies;          /* samples: as many as it is owed */
+    Expr *refusal;          /* a sample, or NULL */
     Outcomes outcomes;      /* its own, then the spec's */
     ARRAY(Assignment) assignments;
     const Transition *probe; /* tells success from failure where both are silent */
@@ -85,6 +86,7 @@ struct Transition {
     bool aside;              /* it leaves the server as it was, so it starts no new context */
     bool delivers;           /* its success has an effect beyond the server */
     bool opens;              /* it starts a new exchange */
+    bool tls;                /* once it has succeeded, both sides start TLS */
 };
 
 typedef ARRAY(const Transition *) Transitions;
@@ -129,6 +131,7 @@ typedef struct {
     const Transition *greeting; /* or NULL */
     Outcomes outcomes;
     Exprs replies;
+    Expr *refusal;
     ARRAY(DeclaredSequence) sequences;
 } Spec;
 

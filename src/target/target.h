@@ -9,6 +9,15 @@
 #include <sys/types.h>
 
 typedef struct {
+    bool at_once;                  /* from the first byte */
+    bool upgrade_first;            /* take the spec's `tls` transition before every case */
+    bool insecure;                 /* take any certificate */
+    const char *ca;                /* a file or directory of trusted certificates, or NULL */
+    const char *certificate, *key; /* the client's own, or NULL */
+    const char *server_name;       /* to ask for and to check; NULL for the host in `connect` */
+} TlsOptions;
+
+typedef struct {
     bool datagrams;            /* UDP rather than TCP */
     uint16_t default_port;     /* for a `connect` that names no port; may be 0 */
     const char *connect;       /* HOST:PORT or [IPV6]:PORT, or NULL */
@@ -19,6 +28,7 @@ typedef struct {
     pid_t pid;                 /* a running server to watch, or 0 */
     const char *watch_log;     /* a log in which to look for crash reports, or NULL */
     Nanoseconds start_timeout; /* how long a launched server may take to listen */
+    TlsOptions tls;
 } TargetOptions;
 
 typedef struct Target Target;
