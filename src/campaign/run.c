@@ -208,8 +208,9 @@ static Case probe_of(const Case *valid, const Spec *spec) {
     probe.steps.count = 0;
     ARRAY_EACH (step, valid->steps) {
         const State *target = transition_target(step->transition, step->state);
-        if (step->transition->delivers || (route_exists((Roads){.spec = spec}, target, NULL) &&
-                                           !route_exists((Roads){spec, true, false}, target, NULL)))
+        if (step->transition->delivers ||
+            (route_exists((Roads){.spec = spec}, target, NULL) &&
+             !route_exists((Roads){spec, .no_deliver = true}, target, NULL)))
             break;
         probe.steps.count++;
     }

@@ -35,6 +35,23 @@ Scope session_scope(Session *session, const Step *step) {
                                   : session->lanes[step->lane]);
 }
 
+bool session_offers(Session *session, const Step *step) {
+    if (!step->transition->needs)
+        return true;
+    Scope scope = session_scope(session, step);
+    Env env = {.scope = &scope, .arena = session->judge.arena};
+    return eval_truth(step->transition->needs, &env) == TRUTH_TRUE;
+}
+
+/* A step that is under test with nothing changed is there to be out of place, offered or not. */
+static bool may_take_next(Session *session) {
+    const Case *subject = session->subject;
+    const Step *step = &subject->steps.items[session->next];
+    return (session->next == subject->focus && step->example == 0 && step->edits.count == 0 &&
+            !step->hurried) ||
+           session_offers(session, step);
+}
+
 static const Message *first_client_message(const Judge *judge, size_t from) {
     for (size_t i = from; i < judge->messages.count; i++)
         if (judge->messages.items[i]->side == SIDE_CLIENT)
@@ -143,7 +160,7 @@ static Turn send_sequel(Session *session, Bytes *bytes) {
         skip_to_present_state(session);
     for (; session->next < subject->steps.count; session->next++, session->repeats = 0) {
         const Step *step = &subject->steps.items[session->next];
-        if (step->state == state_of_lane(session, step->lane))
+        if (step->state == state_of_lane(session, step->lane) && may_take_next(session))
             return send_planned(session, bytes) == TURN_SEND ? TURN_SEND : TURN_DONE;
         const Transition *towards = route_in_lane(session, step->lane, step->state);
         if (towards)
@@ -169,7 +186,7 @@ Turn session_next(Session *session, Bytes *bytes) {
     }
     if (session->repeats > 0 && state_of_lane(session, session->lane)->final)
         return TURN_DONE;
-    return send_planned(session, bytes);
+    return may_take_next(session) ? send_planned(session, bytes) : TURN_REFUSED;
 }
 
 void session_close(Session *session) {

@@ -28,7 +28,8 @@ typedef struct {
 typedef enum {
     TURN_SEND,
     TURN_DONE,
-    TURN_REFUSED,     /* `last`, a valid step before the one under test, did not succeed */
+    TURN_REFUSED,     /* `last`, a valid step before the one under test, did not succeed, or
+                         the next is not on offer */
     TURN_UNBUILDABLE, /* the step's example lacks a value, or its edits find no place */
 } Turn;
 
@@ -70,6 +71,9 @@ static inline bool message_lets_follow(const Message *message) {
 
 /* Tells the judge that the client sends no more. */
 void session_close(Session *session);
+
+/* Whether the server has offered what `step` needs. */
+bool session_offers(Session *session, const Step *step);
 
 /* The scope that the next step is made and judged in. */
 Scope session_scope(Session *session, const Step *step);

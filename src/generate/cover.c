@@ -65,9 +65,22 @@ static void find_main_route(Coverer *coverer) {
     go_to(coverer, route, NULL);
 }
 
+/* Whether a conversation can come to `state` with no extension. */
+static bool is_basic(const Coverer *coverer, const State *state) {
+    return route_exists(coverer->roads, start_of(coverer), state);
+}
+
+/* An extension is seen through, to the earliest state of the main route that it can lead to. */
+static void leave_extension(const Coverer *coverer, Moves *moves) {
+    ARRAY_EACH (move, coverer->main_route)
+        if (!is_basic(coverer, end_of(coverer, moves)))
+            go_to(coverer, moves, move->state);
+}
+
 /* Many faults fire well after the bad message, so each sequence ends as the main route does. */
 static void add_ending(const Coverer *coverer, Moves *moves) {
     const Moves *route = &coverer->main_route;
+    leave_extension(coverer, moves);
     for (;;) {
         const State *state = end_of(coverer, moves);
         for (size_t i = 0; i < route->count && !state->final; i++) {
@@ -129,8 +142,7 @@ static void cover(Coverer *coverer, Moves path, const Transition *transition) {
 static bool leads_to(const Coverer *coverer, const Transition *transition, const State *source,
                      const State *state) {
     return !transition->aside && transition_target(transition, source) == state &&
-           is_usable(coverer, transition, source) &&
-           route_exists(coverer->roads, start_of(coverer), source);
+           is_usable(coverer, transition, source) && is_basic(coverer, source);
 }
 
 /* One path to `state` for each run of `depth` transitions that can lead there. A transition that is
@@ -211,6 +223,39 @@ static void cover_histories(Coverer *coverer) {
     }
 }
 
+/* Marks each step of the main route that is left after `path`. */
+static void cover_sequel(Coverer *coverer, Moves path) {
+    bool joined = false;
+    ARRAY_EACH (move, coverer->main_route) {
+        joined |= move->state == end_of(coverer, &path);
+        if (!joined)
+            continue;
+        cover(coverer, path, move->transition);
+        path = extended(coverer, path, move->transition);
+    }
+}
+
+/* Not every server has an extension, so it starts no contexts: each of its transitions is tested
+ * once in each state, and the main route once after each that leads back there. */
+static void cover_extensions(Coverer *coverer) {
+    Coverer wide = *coverer;
+    wide.roads.extensions = true;
+    ARRAY_EACH (entry, coverer->spec->transitions) {
+        const Transition *transition = *entry;
+        ARRAY_EACH (source, transition->sources) {
+            bool basic = is_basic(coverer, *source);
+            Moves path = {0};
+            go_to(basic ? coverer : &wide, &path, *source);
+            if ((basic ? !transition->needs : transition->aside) ||
+                end_of(coverer, &path) != *source || !is_usable(&wide, transition, *source))
+                continue;
+            cover(coverer, path, transition);
+            if (source == transition->sources.items && coverer->plan->options.depth > 0)
+                cover_sequel(coverer, extended(coverer, path, transition));
+        }
+    }
+}
+
 static void append_moves(const Coverer *coverer, Moves *moves, const Move *from, const Move *to,
                          size_t lane_offset) {
     for (; from < to; from++)
@@ -257,7 +302,7 @@ static void cover_interleavings(Coverer *coverer) {
 }
 
 bool cover_contexts(Plan *plan, const Spec *spec, Arena *arena) {
-    Coverer coverer = {plan, spec, arena, .roads = {spec, plan->options.no_deliver, false}};
+    Coverer coverer = {plan, spec, arena, .roads = {spec, .no_deliver = plan->options.no_deliver}};
     find_main_route(&coverer);
     for (size_t i = 0; i < coverer.main_route.count; i++) {
         Moves path = {coverer.main_route.items, i, i};
@@ -266,10 +311,11 @@ bool cover_contexts(Plan *plan, const Spec *spec, Arena *arena) {
     }
     HashSet seen = {0};
     ARRAY_EACH (state, spec->states)
-        if (route_exists(coverer.roads, start_of(&coverer), *state))
+        if (is_basic(&coverer, *state))
             cover_state(&coverer, *state, &seen);
     if (plan->options.depth > 0)
         cover_histories(&coverer);
+    cover_extensions(&coverer);
     cover_interleavings(&coverer);
     return plan->marks.count <= MAX_MARKS && coverer.paths_made <= MAX_MARKS;
 }

@@ -4,13 +4,20 @@
 /* How far a repeated step is followed in search of its limit. */
 enum { LONGEST_REPETITION = 1100 };
 
-static bool state_can_take(const State *state, const Form *form) {
+static bool is_offered(Generator *generator, const Spot *spot, const Transition *transition) {
+    arena_reset(&generator->trial);
+    Session session = session_fork(&spot->session, spot->session.subject, &generator->trial);
+    return session_offers(&session, &(Step){.transition = transition});
+}
+
+static bool is_out_of_order(Generator *generator, const Spot *spot, const Form *form) {
+    const State *state = spot->state;
     bool reads = false;
     ARRAY_EACH (type, state->reads)
         reads |= *type == form->transition->message;
     ARRAY_EACH (transition, state->transitions)
         if ((*transition)->examples.items == form->transition->examples.items)
-            return false;
+            return !is_offered(generator, spot, *transition);
     return reads;
 }
 
@@ -93,7 +100,7 @@ void generator_find_order_sites(Generator *generator) {
               (Way){"closed early", .times = 1}, 0);
         ARRAY_EACH (form, generator->forms) {
             const Transition *transition = (*form)->transition;
-            if (state_can_take((*spot)->state, *form))
+            if (is_out_of_order(generator, *spot, *form))
                 offer(generator, *spot,
                       (Site){NULL, transition->message->name, SITE_OUT_OF_ORDER, transition},
                       (Way){"sent out of order", .times = 1}, USES_STATE | USES_VARIABLE);

@@ -79,7 +79,9 @@ Scope judge_scope(Judge *judge, size_t exchange) {
     if (judge->pending.count == 0)
         return machine_scope(judge, &judge->exchanges.items[exchange], judge->shared);
     look_ahead(judge, exchange);
-    return machine_scope(judge, &judge->ahead, judge->ahead_shared);
+    Scope scope = machine_scope(judge, &judge->ahead, judge->ahead_shared);
+    scope.unanswered = judge->pending.items[judge->pending.count - 1]->root;
+    return scope;
 }
 
 /* The probe is made as if the silent message had succeeded, so its failure takes that back. */

@@ -234,6 +234,8 @@ static Value value_from_scope(const Expr *expr, Env *env) {
         return value_of_node(env->message);
     case EXPR_REQUEST:
         return value_of_node(scope->request);
+    case EXPR_UNANSWERED:
+        return value_of_node(scope->unanswered);
     case EXPR_PENDING:
         return value_of_number((int64_t)scope->pending);
     case EXPR_RECEIVED:

@@ -30,10 +30,11 @@ typedef struct {
     const State *state;
     /* By variable index: parameters and shared variables, and those of this exchange. */
     Value *shared, *own;
-    Value exchange;      /* this exchange's key */
-    const Node *request; /* the client message that is being answered, or NULL */
-    size_t pending;      /* client messages that are still owed a reply */
-    size_t received;     /* server messages so far */
+    Value exchange;         /* this exchange's key */
+    const Node *request;    /* the client message that is being answered, or NULL */
+    const Node *unanswered; /* the last that the client has sent without an answer yet, or NULL */
+    size_t pending;         /* client messages that are still owed a reply */
+    size_t received;        /* server messages so far */
 } Scope;
 
 static inline Value value_of_number(int64_t number) {

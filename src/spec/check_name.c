@@ -14,6 +14,8 @@ static const struct {
     {"reply", EXPR_MESSAGE, SORT_NODE | SORT_BYTES, USES_MESSAGE, ALLOW_REPLY,
      "it belongs in outcomes and 'set'; a rule says 'message'"},
     {"request", EXPR_REQUEST, SORT_NODE | SORT_BYTES, USES_REQUEST, ALLOW_CONVERSATION, NULL},
+    {"unanswered", EXPR_UNANSWERED, SORT_NODE | SORT_BYTES, USES_TIMING | USES_REQUEST,
+     ALLOW_CONVERSATION, NULL},
     {"pending", EXPR_PENDING, SORT_NUMBER, USES_TIMING, ALLOW_CONVERSATION, NULL},
     {"received", EXPR_RECEIVED, SORT_NUMBER, USES_TIMING, ALLOW_CONVERSATION, NULL},
     {"exchange", EXPR_EXCHANGE, SORT_BYTES, USES_VARIABLE, ALLOW_CONVERSATION, NULL},
@@ -190,7 +192,7 @@ static Typing use_builtin(Parser *parser, Expr *expr, const Context *context, si
     Typing typing = {builtins[i].sorts, context->message_types};
     if (builtins[i].needs == ALLOW_REPLY)
         typing.types = types_sent_by(parser, SIDE_SERVER);
-    else if (expr->kind == EXPR_REQUEST)
+    else if (expr->kind == EXPR_REQUEST || expr->kind == EXPR_UNANSWERED)
         typing.types = types_sent_by(parser, SIDE_CLIENT);
     return typing;
 }

@@ -97,6 +97,8 @@ static void check_transition(Parser *parser, Transition *transition) {
     else
         spec->greeting = transition;
     check_replies(parser, transition);
+    if (transition->needs)
+        check_expr(parser, transition->needs, &(Context){0}, SORT_BOOLEAN);
     ARRAY_EACH (assignment, transition->assignments)
         check_assignment(parser, assignment);
     if (transition->aside && (transition->target || transition->assignments.count > 0))

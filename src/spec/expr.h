@@ -23,6 +23,7 @@ typedef enum {
     EXPR_STATE,
     EXPR_MESSAGE,
     EXPR_REQUEST,
+    EXPR_UNANSWERED,
     EXPR_PENDING,
     EXPR_RECEIVED,
     EXPR_EXCHANGE,
@@ -96,7 +97,7 @@ enum { EXPR_KIND_COUNT = EXPR_ITEMS + 1 };
 /* What an expression reads, besides the node that it is asked about. */
 typedef enum {
     USES_STATE = 1 << 0,
-    USES_TIMING = 1 << 1, /* `pending` or `received` */
+    USES_TIMING = 1 << 1, /* `unanswered`, `pending` or `received` */
     USES_VARIABLE = 1 << 2,
     USES_MESSAGE = 1 << 3,
     USES_REQUEST = 1 << 4,

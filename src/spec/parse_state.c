@@ -7,8 +7,8 @@ static const struct {
 } answers[] = {{"success", ANSWER_SUCCESS}, {"failure", ANSWER_FAILURE}, {"busy", ANSWER_BUSY}};
 
 static const char *const clause_remedy =
-    "use example, reply, refusal, success, failure, busy, otherwise, set, probe, silent, aside, "
-    "delivers, opens or tls";
+    "use example, reply, refusal, success, failure, busy, otherwise, set, needs, probe, silent, "
+    "aside, delivers, opens or tls";
 
 static const State *parse_target(Parser *parser) {
     return parser_state(parser, parser_take(parser, TOKEN_NAME, "a state", "name the next state"));
@@ -73,6 +73,8 @@ static void parse_clause(Parser *parser, Transition *transition) {
     } else if (parser_accept(parser, "otherwise")) {
         parser_expect(parser, "->", "write: otherwise -> STATE");
         transition->otherwise = parse_target(parser);
+    } else if (parser_accept(parser, "needs")) {
+        transition->needs = parse_expr(parser);
     } else if (parser_accept(parser, "probe")) {
         parse_reference(parser, (TransitionReference){.prober = transition});
     } else if (parser_accept(parser, "silent")) {

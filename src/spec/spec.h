@@ -73,6 +73,7 @@ struct Transition {
     Cause cause;
     const Type *message;
     Expr *when;
+    Expr *needs; /* what the server must have offered for a client to take it, or NULL */
     ARRAY(const State *) sources;
     const State *target;    /* on success; NULL to stay */
     const State *otherwise; /* on failure; NULL to stay */

@@ -67,6 +67,14 @@ static const Row rows[] = {
     BREAKS("wait.text", HAS_RECIPIENT, ASK(DATA TEXT, GO_ON OK), BYE),
     BREAKS("wait.text", PIPELINING, CLIENT(MAIL RCPT DATA TEXT)),
 
+    /* STARTTLS */
+    VALID(OFFERED("STARTTLS"), ASK("STARTTLS\r\n", "220 go\r\n"), ASK(EHLO, OK), ASK(MAIL, OK)),
+    BREAKS("starttls.offered", COMMAND("STARTTLS")),
+    BREAKS("starttls.argument", OFFERED("STARTTLS"), CLIENT("STARTTLS now\r\n")),
+    BREAKS("starttls.last", OFFERED("STARTTLS"), CLIENT("STARTTLS\r\nNOOP\r\n")),
+    BREAKS("starttls.again", OFFERED("STARTTLS"), ASK("STARTTLS\r\n", "220 go\r\n"),
+           CLIENT("STARTTLS\r\n")),
+
     /* Pipelined commands are judged as if those before them succeed. */
     VALID(PIPELINING, ASK(MAIL RCPT RCPT DATA, OK OK OK GO_ON),
           ASK(TEXT "QUIT\r\n", OK "221 bye\r\n"), CLIENT_CLOSES),
