@@ -10,6 +10,7 @@ endif()
 
 option(NEARMISS_TESTS "Build the tests and benchmarks (needs cmocka)" OFF)
 option(NEARMISS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(NEARMISS_FUZZ "With the tests, build the fuzzers of tests/fuzz (needs clang)" OFF)
 option(NEARMISS_WERROR "Treat warnings as errors" OFF)
 
 add_compile_definitions(_GNU_SOURCE)
@@ -21,8 +22,20 @@ endif()
 
 # Servers under test link none of this: each chooses its own instrumentation.
 add_library(instrumentation INTERFACE)
-if(NEARMISS_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+if(NEARMISS_FUZZ)
+  if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang)
+    message(FATAL_ERROR "NEARMISS_FUZZ needs libFuzzer: add -DCMAKE_C_COMPILER=clang")
+  endif()
+  # Only the libraries and the harnesses run here. The rest is compiled for its warnings, which
+  # clang gives at any level of optimisation.
+  add_compile_options(-O0 -gline-tables-only)
+  # Tracing comparisons traces UBSan's too, at several times the cost. Both it and the stack's depth
+  # depend on addresses, so a run with a fixed seed would not repeat itself.
+  set(fuzzed_options -O1 ${sanitizers} -fsanitize=fuzzer-no-link
+                     -fno-sanitize-coverage=trace-cmp,stack-depth)
+  target_link_options(instrumentation INTERFACE ${sanitizers})
+elseif(NEARMISS_SANITIZE)
   target_compile_options(instrumentation INTERFACE ${sanitizers})
   target_link_options(instrumentation INTERFACE ${sanitizers})
 endif()

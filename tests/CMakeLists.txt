@@ -2,6 +2,7 @@ pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
 add_subdirectory(target)
 add_subdirectory(cli)
+add_subdirectory(fuzz)
 add_subdirectory(smtp)
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh)
