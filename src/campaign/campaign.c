@@ -5,22 +5,6 @@
 /* The most work that `kill -9` can undo. Findings are committed at once. */
 static const Nanoseconds commit_interval = 100 * MILLISECOND;
 
-bool campaign_start(Campaign *campaign, const Suite *suite, const CampaignOptions *options,
-                    Nanoseconds started, Error *error) {
-    size_t count = suite->entries.count;
-    *campaign = (Campaign){
-        .suite = suite,
-        .options = *options,
-        .started = started,
-        .last_commit = started,
-        .case_count = options->case_limit > 0 ? size_min(options->case_limit, count) : count};
-    campaign->coverage = coverage_start(suite->settings->spec, &campaign->arena);
-    BITSET_EACH (index, &suite->breakable)
-        campaign->coverage.rules[index].breakable = true;
-    campaign->done = ARENA_NEW_MANY(&campaign->arena, bool, count);
-    return !options->directory || directory_check(options->directory, options->reuse, error);
-}
-
 static const char *describe(const Suite *suite, Arena *arena) {
     const SuiteOptions *options = &suite->options;
     const Spec *spec = suite->settings->spec;
@@ -33,6 +17,9 @@ static const char *describe(const Suite *suite, Arena *arena) {
         buffer_printf(&text, " --rule %s", options->rules[i]);
     for (size_t i = 0; i < options->plan.sequence_count; i++)
         buffer_printf(&text, " --sequence %s", options->plan.sequences[i]);
+    if (!bitset_is_empty(&options->left_out))
+        buffer_printf(&text, " --missing-from (tests that cover %zu rules)",
+                      bitset_count(&options->left_out));
     for (size_t i = 0; i < spec->variables.count; i++) {
         const Variable *variable = &spec->variables.items[i];
         if (variable->kind != VARIABLE_PARAMETER || variable->secret)
@@ -45,36 +32,70 @@ static const char *describe(const Suite *suite, Arena *arena) {
     return description;
 }
 
-bool campaign_open_store(Campaign *campaign, const char *command, Error *error) {
+bool campaign_start(Campaign *campaign, Origin origin, const Suite *suite,
+                    const CampaignOptions *options, Nanoseconds started, Error *error) {
+    size_t count = suite->entries.count;
+    *campaign = (Campaign){
+        .suite = suite,
+        .options = *options,
+        .started = started,
+        .last_commit = started,
+        .case_count = options->case_limit > 0 ? size_min(options->case_limit, count) : count};
+    Arena *arena = &campaign->arena;
+    campaign->results = results_start(origin, suite->settings->spec, options->criterion, arena);
+    campaign->results.description = describe(suite, arena);
+    campaign->results.suite_size = count;
+    campaign->results.narrowed = suite->options.rule_count > 0;
+    campaign->results.elsewhere = suite->options.left_out;
+    results_take_reach(&campaign->results, reach_of_suite(suite, arena));
+    campaign->done = ARENA_NEW_MANY(arena, bool, count);
+    return !options->directory || directory_check(options->directory, options->reuse, error);
+}
+
+static bool take_earlier_case(void *context, size_t index, const Score *score) {
+    Campaign *campaign = context;
+    if (index >= campaign->suite->entries.count)
+        return false;
+    campaign->done[index] = true;
+    if (score->reaction == REACTION_CRASHED || score->reaction == REACTION_HUNG)
+        campaign->last_breakdown = index + 1;
+    coverage_add(&campaign->results.coverage, index + 1, score);
+    return true;
+}
+
+bool campaign_open_store(Campaign *campaign, Error *error) {
     const Suite *suite = campaign->suite;
+    Results *results = &campaign->results;
     if (!campaign->options.directory)
         return true;
-    Identity identity = {suite->settings->spec, command, describe(suite, &campaign->arena), 0};
-    identity.fingerprint = string_hash(identity.description, suite->fingerprint);
-    campaign->store =
+    Identity identity = {suite->settings->spec, origin_name(results->origin), results->description,
+                         string_hash(results->description, suite->fingerprint)};
+    Store *store = campaign->store =
         store_open(campaign->options.directory, campaign->options.reuse, &identity, error);
-    Progress progress = {&campaign->coverage,
-                         campaign->done,
-                         suite->entries.count,
-                         &campaign->findings,
-                         &campaign->buckets,
-                         0,
-                         0};
-    if (!campaign->store || !store_load(campaign->store, &progress, &campaign->arena, error))
+    Progress progress = {campaign, take_earlier_case, &results->findings, &campaign->buckets};
+    if (!store || !store_load(store, &progress, &campaign->arena, error) ||
+        !store_elapsed(store, &results->elapsed, error))
         return false;
-    campaign->started -= progress.elapsed;
-    campaign->last_breakdown = progress.last_breakdown;
+    results->directory = campaign->options.directory;
+    campaign->started -= results->elapsed;
     campaign->packed_spec = case_file_pack_spec(identity.spec);
-    return true;
+    return results_store_details(results, store, error);
 }
 
 bool campaign_commit(Campaign *campaign, Error *error) {
     campaign->last_commit = clock_now();
-    return !campaign->store || store_commit(campaign->store, campaign_elapsed(campaign), error);
+    campaign->results.elapsed = campaign->last_commit - campaign->started;
+    return !campaign->store || store_commit(campaign->store, campaign->results.elapsed, error);
+}
+
+bool campaign_finish(Campaign *campaign, Error *error) {
+    return (!campaign->store ||
+            results_store_details(&campaign->results, campaign->store, error)) &&
+           campaign_commit(campaign, error);
 }
 
 bool campaign_settle_counts(Campaign *campaign, Error *error) {
-    ARRAY_EACH (finding, campaign->findings) {
+    ARRAY_EACH (finding, campaign->results.findings) {
         if ((*finding)->unsettled == 0)
             continue;
         (*finding)->unsettled = 0;
@@ -90,13 +111,14 @@ bool campaign_record(Campaign *campaign, size_t index, const Case *subject, cons
         (!store_add_case(campaign->store, index, case_id(subject), score, error) ||
          !campaign_settle_counts(campaign, error)))
         return false;
-    coverage_add(&campaign->coverage, score);
+    coverage_add(&campaign->results.coverage, index + 1, score);
     campaign->done[index] = true;
     if (clock_now() - campaign->last_commit < commit_interval)
         return true;
     const Observer *observer = &campaign->options.observer;
-    observer->progress(observer->context, campaign);
-    return campaign_commit(campaign, error);
+    bool committed = campaign_commit(campaign, error);
+    observer->progress(observer->context, &campaign->results, campaign->case_count);
+    return committed;
 }
 
 void campaign_free(Campaign *campaign) {

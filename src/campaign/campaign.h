@@ -2,16 +2,13 @@
  * A Campaign starts zeroed and owns its results until campaign_free. */
 #pragma once
 
-#include "generate/suite.h"
-#include "store/store.h"
-
-typedef struct Campaign Campaign;
+#include "campaign/results.h"
 
 /* How a campaign tells whoever started it what is going on. */
 typedef struct {
     void *context;
     void (*notice)(void *context, const char *text);
-    void (*progress)(void *context, const Campaign *campaign);
+    void (*progress)(void *context, const Results *results, size_t planned);
     void (*found)(void *context, const Finding *finding);
 } Observer;
 
@@ -19,10 +16,11 @@ typedef struct {
     const char *directory; /* NULL keeps nothing */
     Reuse reuse;
     size_t case_limit; /* 0 for none; of the whole campaign */
+    Criterion criterion;
     Observer observer;
 } CampaignOptions;
 
-struct Campaign {
+typedef struct {
     Arena arena;
     const Suite *suite;
     CampaignOptions options;
@@ -30,23 +28,20 @@ struct Campaign {
     Store *store;
     json_t *packed_spec;
 
-    Coverage coverage;
+    Results results;
     bool *done;
-    Findings findings;
     HashSet buckets;
     Nanoseconds started; /* as if earlier runs had come just before this one */
     Nanoseconds last_commit;
-    size_t last_breakdown; /* as in Progress: of earlier runs */
-    size_t round_trips;
-    bool target_died;
-};
+    size_t last_breakdown; /* the last case of earlier runs to crash or hang the server, or 0 */
+} Campaign;
 
 /* `started` is when the command began. Changes nothing on disk. */
-MUST_USE bool campaign_start(Campaign *campaign, const Suite *suite, const CampaignOptions *options,
-                             Nanoseconds started, Error *error);
+MUST_USE bool campaign_start(Campaign *campaign, Origin origin, const Suite *suite,
+                             const CampaignOptions *options, Nanoseconds started, Error *error);
 
-/* Makes or reopens the directory, and loads what earlier runs of `command` left in it. */
-MUST_USE bool campaign_open_store(Campaign *campaign, const char *command, Error *error);
+/* Makes or reopens the directory, and loads what earlier runs left in it. */
+MUST_USE bool campaign_open_store(Campaign *campaign, Error *error);
 
 /* Counts a case, and now and then commits and reports progress. */
 MUST_USE bool campaign_record(Campaign *campaign, size_t index, const Case *subject,
@@ -55,11 +50,7 @@ MUST_USE bool campaign_record(Campaign *campaign, size_t index, const Case *subj
 MUST_USE bool campaign_settle_counts(Campaign *campaign, Error *error);
 MUST_USE bool campaign_commit(Campaign *campaign, Error *error);
 
-static inline Nanoseconds campaign_elapsed(const Campaign *campaign) {
-    return clock_now() - campaign->started;
-}
+/* Commits for the last time. */
+MUST_USE bool campaign_finish(Campaign *campaign, Error *error);
 
 void campaign_free(Campaign *campaign);
-
-/* Rehearses the suite with no server, and writes each case if there is a directory. */
-MUST_USE bool campaign_generate(Campaign *campaign, Error *error);

@@ -1,6 +1,4 @@
-/* `gen`: the suite with no server. */
-#include "campaign/campaign.h"
-#include "generate/rehearse.h"
+#include "campaign/gen.h"
 
 static bool write_case(const Campaign *campaign, size_t index, const Session *session,
                        const Transcript *transcript, Error *error) {
@@ -24,10 +22,7 @@ static bool generate_case(Campaign *campaign, size_t index, Memo *memo, Arena *a
     Case subject = suite_case(suite, index, arena);
     Session session;
     Transcript transcript = {0};
-    session_start(&session, &subject, suite->settings, (Random){suite->options.seed}, arena);
-    session.judge.memo = memo;
-    session.no_deliver = suite->options.plan.no_deliver;
-    bool played = rehearse(&session, REHEARSE_TO_END, &transcript) == TURN_DONE;
+    bool played = suite_rehearse(suite, &subject, memo, &session, &transcript, arena);
     Score score = score_of(&session.judge);
     score.aim = subject.rule ? subject.rule->index : NO_RULE;
     score.counted = played;
@@ -38,7 +33,7 @@ static bool generate_case(Campaign *campaign, size_t index, Memo *memo, Arena *a
 bool campaign_generate(Campaign *campaign, Error *error) {
     Arena arena = {0};
     Memo memo = {0};
-    bool going = campaign_open_store(campaign, "gen", error) &&
+    bool going = campaign_open_store(campaign, error) &&
                  (!campaign->store ||
                   directory_make(
                       arena_printf(&arena, "%s/" CASES_NAME, campaign->options.directory), error));
@@ -48,6 +43,6 @@ bool campaign_generate(Campaign *campaign, Error *error) {
     }
     arena_free(&arena);
     memo_free(&memo);
-    return going && campaign_commit(campaign, error) &&
+    return going && campaign_finish(campaign, error) &&
            (!interrupt_pending() || error_set(error, ERROR_INTERRUPTED, "interrupted"));
 }

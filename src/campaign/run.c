@@ -130,7 +130,7 @@ static bool take_result(Worker *worker, size_t index, const Case *subject, Play 
             return false;
     }
     remember(worker, index);
-    run->campaign->target_died |= worker->rig.dead;
+    run->campaign->results.target_died |= worker->rig.dead;
     run->stopped |= worker->rig.dead;
     if (worker->rig.dead && !triage.play->session.focus_reached)
         return true;
@@ -198,7 +198,7 @@ static bool look_once_more(Worker *worker, Error *error) {
                      worker->recent, &worker->arena, .error = error};
     triage.play = play_case(worker, &run->probe, (PlayOptions){PACE_PATIENT, true}, error);
     bool going = triage.play && (triage.play->ending <= ENDING_BUSY || triage_play(&triage));
-    run->campaign->target_died |= worker->rig.dead;
+    run->campaign->results.target_died |= worker->rig.dead;
     return going;
 }
 
@@ -259,7 +259,7 @@ static bool start_worker(Run *run, Worker *worker, Error *error) {
 }
 
 static bool has_work_left(const Campaign *campaign) {
-    ARRAY_EACH (finding, campaign->findings)
+    ARRAY_EACH (finding, campaign->results.findings)
         if ((*finding)->count == 0)
             return true;
     return memchr(campaign->done, false, campaign->case_count) != NULL;
@@ -300,7 +300,8 @@ static void work_in_parallel(Run *run) {
     for (size_t i = 1; i < started; i++)
         pthread_join(run->workers[i].thread, NULL);
     for (size_t i = 0; i < started && !run->stopped && !interrupt_pending(); i++)
-        run->stopped = !look_once_more(&run->workers[i], &run->error) || run->campaign->target_died;
+        run->stopped =
+            !look_once_more(&run->workers[i], &run->error) || run->campaign->results.target_died;
 }
 
 /* What has been done is kept whatever stopped the run, unless it is the disk that did. */
@@ -309,7 +310,7 @@ static bool finish(Run *run, Error *error) {
         error_set(&run->error, ERROR_INTERRUPTED, "interrupted");
     if (run->error.kind == ERROR_NONE && !triage_close_drafts(run->campaign, error))
         return false;
-    if (run->error.kind != ERROR_LOCAL && !campaign_commit(run->campaign, error))
+    if (run->error.kind != ERROR_LOCAL && !campaign_finish(run->campaign, error))
         return false;
     *error = run->error;
     return run->error.kind == ERROR_NONE;
@@ -326,14 +327,14 @@ bool campaign_run(Campaign *campaign, const RunOptions *options, Error *error) {
     bool going = true;
     for (size_t i = 0; going && i < options->jobs; i++)
         going = start_worker(run, &run->workers[i], error);
-    if (going && (going = campaign_open_store(campaign, "run", error))) {
+    if (going && (going = campaign_open_store(campaign, error))) {
         if (has_work_left(campaign) && catch_up(&run->workers[0], &run->error))
             work_in_parallel(run);
         going = finish(run, error);
     }
     for (size_t i = 0; i < options->jobs; i++) {
         Worker *worker = &run->workers[i];
-        campaign->round_trips += worker->rig.driver.round_trips;
+        campaign->results.round_trips += worker->rig.driver.round_trips;
         if (worker->rig.driver.target)
             target_close(worker->rig.driver.target);
         driver_free(&worker->rig.driver);

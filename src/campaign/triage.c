@@ -16,7 +16,7 @@ PlayOptions triage_pace(const Campaign *campaign, const Case *subject) {
     if (find_bucket(campaign, symptom_place_key(KIND_HANG, subject->rule, subject->site)))
         return (PlayOptions){PACE_BRIEF, false};
     /* The same hang may lie behind another rule, and then its stack will say so. */
-    ARRAY_EACH (finding, campaign->findings)
+    ARRAY_EACH (finding, campaign->results.findings)
         if ((*finding)->kind == KIND_HANG && *(*finding)->location)
             return (PlayOptions){PACE_BRIEF, true};
     return (PlayOptions){PACE_USUAL, true};
@@ -31,7 +31,7 @@ static bool add_bucket(Triage *triage, uint64_t key, Finding *finding) {
 }
 
 static bool id_is_taken(const Campaign *campaign, const char *id) {
-    ARRAY_EACH (finding, campaign->findings)
+    ARRAY_EACH (finding, campaign->results.findings)
         if (strcmp((*finding)->id, id) == 0)
             return true;
     return false;
@@ -46,7 +46,7 @@ static Finding *add_finding(Triage *triage, const Symptom *symptom) {
         id = number_hash(symptom->place_key, id);
     finding->path = store_finding_path(campaign->store, finding->id, &campaign->arena);
     finding->first_case = triage->index + 1;
-    ARRAY_PUSH(&campaign->arena, &campaign->findings, finding);
+    ARRAY_PUSH(&campaign->arena, &campaign->results.findings, finding);
     return finding;
 }
 
@@ -69,10 +69,10 @@ static bool save(Triage *triage, Finding *finding, const Evidence *evidence) {
 static bool withdraw(Triage *triage, Finding *finding) {
     Campaign *campaign = triage->campaign;
     size_t kept = 0;
-    ARRAY_EACH (other, campaign->findings)
+    ARRAY_EACH (other, campaign->results.findings)
         if (*other != finding)
-            campaign->findings.items[kept++] = *other;
-    campaign->findings.count = kept;
+            campaign->results.findings.items[kept++] = *other;
+    campaign->results.findings.count = kept;
     for (size_t i = 0; i < campaign->buckets.capacity; i++)
         if (campaign->buckets.slots[i].value == finding)
             campaign->buckets.slots[i].value = NULL;
@@ -198,7 +198,7 @@ bool triage_play(Triage *triage) {
 }
 
 bool triage_close_drafts(Campaign *campaign, Error *error) {
-    ARRAY_EACH (finding, campaign->findings) {
+    ARRAY_EACH (finding, campaign->results.findings) {
         size_t index = (*finding)->first_case - 1;
         if ((*finding)->count == 0 && index < campaign->case_count && campaign->done[index])
             (*finding)->count = (*finding)->unsettled = 1;

@@ -35,6 +35,8 @@ json_t *json_of_bytes(Bytes bytes);
 json_t *json_of_text(const char *text);
 /* A JSON array of the rules' ids. */
 json_t *json_of_rules(const Spec *spec, const Bitset *rules);
+/* The reverse. Ids that the spec lacks are left out. */
+Bitset rules_from_json(const Spec *spec, const json_t *ids);
 
 /* Reads case files one after another, parsing their spec only when it changes. Starts zeroed. */
 typedef struct {
@@ -48,4 +50,6 @@ typedef struct {
 
 /* Replaces what `reader` holds by the contents of `path`. */
 MUST_USE bool case_reader_load(CaseReader *reader, const char *path, Error *error);
+/* The same for a file that has been read already. */
+MUST_USE bool case_reader_parse(CaseReader *reader, const char *path, Bytes contents, Error *error);
 void case_reader_free(CaseReader *reader);

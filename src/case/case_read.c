@@ -186,14 +186,25 @@ static bool load_case(const Loader *loader) {
     return true;
 }
 
-bool case_reader_load(CaseReader *reader, const char *path, Error *error) {
+Bitset rules_from_json(const Spec *spec, const json_t *ids) {
+    Bitset rules = {0};
+    for (size_t i = 0; i < json_array_size(ids); i++) {
+        const char *id = json_string_value(json_array_get(ids, i));
+        const Rule *rule = id ? spec_find_rule(spec, bytes_of(id)) : NULL;
+        if (rule)
+            bitset_add(&rules, rule->index);
+    }
+    return rules;
+}
+
+bool case_reader_parse(CaseReader *reader, const char *path, Bytes contents, Error *error) {
     Loader loader = {reader, path, error};
     arena_reset(&reader->arena);
     json_decref(reader->json);
     reader->json = NULL;
-    Bytes text;
-    if (!file_read_text(path, MAX_CASE_FILE_SIZE, &reader->arena, &text, error))
-        return false;
+    Bytes text = contents;
+    if (!text_decode(&text, &reader->arena))
+        return reject(&loader, "it starts as UTF-16 but does not go on so", "");
     json_error_t problem;
     reader->json = json_loadb((const char *)text.data, text.size, 0, &problem);
     if (!reader->json)
@@ -207,6 +218,15 @@ bool case_reader_load(CaseReader *reader, const char *path, Error *error) {
                          path, format, FILE_FORMAT);
     return format >= 1 ? load_case(&loader)
                        : reject(&loader, "it has no whole number as its \"format\"", "");
+}
+
+bool case_reader_load(CaseReader *reader, const char *path, Error *error) {
+    Arena arena = {0};
+    Bytes contents;
+    bool loaded = file_read(path, MAX_CASE_FILE_SIZE, &arena, &contents, error) &&
+                  case_reader_parse(reader, path, contents, error);
+    arena_free(&arena);
+    return loaded;
 }
 
 void case_reader_free(CaseReader *reader) {

@@ -21,13 +21,18 @@ bool command_plan(Invocation *invocation, Error *error);
 bool command_gen(Invocation *invocation, Error *error);
 bool command_run(Invocation *invocation, Error *error);
 bool command_replay(Invocation *invocation, Error *error);
+bool command_report(Invocation *invocation, Error *error);
 
 /* Loads the one SPEC operand, sets its parameters and builds its suite. Where nothing is going to
  * be sent, `stand_ins` fills parameters that have no value. */
 MUST_USE bool invocation_build_suite(Invocation *invocation, bool stand_ins, Error *error);
 
-/* Hands a campaign's results to the console, if it got far enough to have any. `failure` is NULL
- * if there was none, and otherwise gets advice on how to go on. */
-void invocation_report(Invocation *invocation, const Campaign *campaign, bool live, Error *failure);
+/* Completes the results, holds them against the gate, and hands them to the console. */
+MUST_USE bool invocation_publish(Invocation *invocation, Results *results, Error *error);
+
+/* Publishes a campaign's results, if it got far enough to have any. Unless it was `done`, `error`
+ * says why not, and gets advice on how to go on. */
+MUST_USE bool invocation_conclude(Invocation *invocation, Campaign *campaign, bool done,
+                                  Error *error);
 
 void invocation_free(Invocation *invocation);

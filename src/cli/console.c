@@ -65,13 +65,13 @@ void console_notice(void *console, const char *text) {
     say(console, &page);
 }
 
-static void show_progress(void *context, const Campaign *campaign) {
+static void show_progress(void *context, const Results *results, size_t planned) {
     Console *console = context;
     if (!console->live_line && clock_now() - console->last_progress < log_interval)
         return;
     console->last_progress = clock_now();
     Page page = {0};
-    report_progress(&page, campaign);
+    report_progress(&page, results, planned);
     if (!console->live_line)
         buffer_add_byte(&page.text, '\n');
     say(console, &page);

@@ -1,4 +1,5 @@
 /* nearmiss gen: measures the suite and writes it, with no server. */
+#include "campaign/gen.h"
 #include "cli/command.h"
 
 bool command_gen(Invocation *invocation, Error *error) {
@@ -10,10 +11,10 @@ bool command_gen(Invocation *invocation, Error *error) {
     options->observer = console_observer(&invocation->console);
     interrupt_defer();
     Campaign campaign;
-    bool done =
-        campaign_start(&campaign, &invocation->suite, options, invocation->started, error) &&
-        campaign_generate(&campaign, error);
-    invocation_report(invocation, &campaign, false, done ? NULL : error);
+    bool done = campaign_start(&campaign, ORIGIN_GEN, &invocation->suite, options,
+                               invocation->started, error) &&
+                campaign_generate(&campaign, error);
+    done = invocation_conclude(invocation, &campaign, done, error);
     campaign_free(&campaign);
     return done;
 }

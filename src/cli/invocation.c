@@ -28,10 +28,8 @@ static bool apply_settings(Invocation *invocation, bool stand_ins, Error *error)
     ARRAY_EACH (setting, options->settings)
         if (!settings_set(settings, setting->name, setting->value, &options->arena, error))
             return false;
-    for (size_t i = 0; stand_ins && i < invocation->spec->variables.count; i++)
-        if (invocation->spec->variables.items[i].kind == VARIABLE_PARAMETER &&
-            !value_is_there(settings->values[i]))
-            settings->values[i] = value_of_bytes(BYTES("standinforavalue"));
+    if (stand_ins)
+        *settings = settings_with_stand_ins(settings, &options->arena);
     return settings_check(settings, error);
 }
 
@@ -63,27 +61,30 @@ static void suggest_resuming(const Campaign *campaign, Error *failure) {
         error_append(failure, "\n  Once that is mended, go on with --resume.");
 }
 
-/* A crash that did not repeat is still a server that died. */
-static bool has_found(const Campaign *campaign) {
-    ARRAY_EACH (finding, campaign->findings)
-        if ((*finding)->confirmed || (*finding)->kind == KIND_CRASH)
-            return true;
-    return campaign->target_died;
+bool invocation_publish(Invocation *invocation, Results *results, Error *error) {
+    Console *console = &invocation->console;
+    (void)error;
+    results_diagnose(results, &invocation->options.arena);
+    gate_apply(&invocation->options.gate, results);
+    invocation->found = results->assay.failed;
+    if (console->wants_json)
+        console->json = json_of_results(results);
+    else
+        report_results(&console->page, results);
+    return true;
 }
 
-void invocation_report(Invocation *invocation, const Campaign *campaign, bool live,
-                       Error *failure) {
-    Console *console = &invocation->console;
-    invocation->found = has_found(campaign);
-    if (failure)
-        suggest_resuming(campaign, failure);
-    if (failure && (campaign->coverage.cases + campaign->findings.count == 0 ||
-                    failure->kind == ERROR_LOCAL || failure->kind == ERROR_INPUT))
-        return;
-    if (console->wants_json)
-        console->json = json_of_campaign(campaign, live);
-    else
-        report_campaign(&console->page, campaign, live);
+bool invocation_conclude(Invocation *invocation, Campaign *campaign, bool done, Error *error) {
+    Results *results = &campaign->results;
+    results->elapsed = clock_now() - campaign->started;
+    if (done)
+        return invocation_publish(invocation, results, error);
+    suggest_resuming(campaign, error);
+    Error later;
+    if (results->coverage.cases + results->findings.count > 0 && error->kind != ERROR_LOCAL &&
+        error->kind != ERROR_INPUT && !invocation_publish(invocation, results, &later))
+        error_append(error, "\n  Also: %s", later.message);
+    return false;
 }
 
 void invocation_free(Invocation *invocation) {

@@ -15,7 +15,9 @@ typedef struct {
 static const Command commands[] = {
     {"run", "SPEC [-o DIR] TARGET", "test a server, one broken rule at a time",
      "nearmiss run smtp --connect 127.0.0.1:25 --set recipient=me@example.com",
-     GROUP_SETTINGS | GROUP_SUITE | GROUP_CAMPAIGN | GROUP_TARGET | GROUP_RUN, command_run},
+     GROUP_SETTINGS | GROUP_SUITE | GROUP_CAMPAIGN | GROUP_OUTPUT | GROUP_TARGET | GROUP_RUN |
+         GROUP_MEASURE | GROUP_FINDINGS,
+     command_run},
     {"replay", "CASE_FILE_OR_DIR... TARGET", "play findings or cases again",
      "nearmiss replay nearmiss-out -- ./server --port {port}", GROUP_SETTINGS | GROUP_TARGET,
      command_replay},
@@ -25,7 +27,11 @@ static const Command commands[] = {
      "nearmiss plan smtp --dot | dot -Tsvg > tree.svg", GROUP_SETTINGS | GROUP_SUITE | GROUP_PLAN,
      command_plan},
     {"gen", "SPEC [-o DIR]", "measure the suite and write it, with no server",
-     "nearmiss gen smtp -o suite", GROUP_SETTINGS | GROUP_SUITE | GROUP_CAMPAIGN, command_gen},
+     "nearmiss gen smtp -o suite",
+     GROUP_SETTINGS | GROUP_SUITE | GROUP_CAMPAIGN | GROUP_OUTPUT | GROUP_MEASURE, command_gen},
+    {"report", "DIR", "show a campaign, or write it as HTML, JUnit or SARIF",
+     "nearmiss report nearmiss-out --html report.html", GROUP_MEASURE | GROUP_FINDINGS,
+     command_report},
 };
 
 static const char target_help[] =
@@ -67,7 +73,8 @@ static bool run_command(Invocation *invocation, const Command *command, char **a
                        error))
         return false;
     if (!invocation->options.help)
-        return command->run(invocation, error);
+        return gate_load(&invocation->options.gate, &invocation->options.arena, error) &&
+               command->run(invocation, error);
     invocation->console.wants_json = false;
     show_help(&invocation->console.page, command);
     return true;

@@ -1,6 +1,7 @@
 /* The command line, parsed. Strings point into argv, or live in the Options' arena. */
 #pragma once
 
+#include "campaign/gate.h"
 #include "campaign/replay.h"
 #include "campaign/run.h"
 
@@ -13,6 +14,9 @@ typedef enum {
     GROUP_TARGET = 1 << 4,
     GROUP_RUN = 1 << 5,
     GROUP_PLAN = 1 << 6,
+    GROUP_OUTPUT = 1 << 7,
+    GROUP_MEASURE = 1 << 8,
+    GROUP_FINDINGS = 1 << 9,
 } OptionGroup;
 
 typedef struct {
@@ -24,6 +28,7 @@ typedef struct {
     SuiteOptions suite;
     CampaignOptions campaign;
     RunOptions run;
+    Gate gate;
 } Options;
 
 /* `arguments` come after the command's name, and end with NULL. */

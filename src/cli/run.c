@@ -12,10 +12,10 @@ bool command_run(Invocation *invocation, Error *error) {
         options->campaign.directory = directory_default(options->campaign.reuse, &options->arena);
     interrupt_defer();
     Campaign campaign;
-    bool done = campaign_start(&campaign, &invocation->suite, &options->campaign,
+    bool done = campaign_start(&campaign, ORIGIN_RUN, &invocation->suite, &options->campaign,
                                invocation->started, error) &&
                 campaign_run(&campaign, &options->run, error);
-    invocation_report(invocation, &campaign, true, done ? NULL : error);
+    done = invocation_conclude(invocation, &campaign, done, error);
     campaign_free(&campaign);
     return done;
 }

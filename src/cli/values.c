@@ -95,6 +95,40 @@ bool value_duration(const Given *given) {
     return reject(given, "a time from 1ms to 366d, such as 500ms, 60s, 10m or 2h");
 }
 
+bool value_percent(const Given *given) {
+    char *end = NULL;
+    double number = *(double *)given->field = strtod(given->text, &end);
+    bool marked = strcmp(end + (*end == ' '), "%") == 0;
+    /* Taking 0.9 for 0.9% would make a check that never fails. */
+    if (!*end && number > 0 && number < 1)
+        return error_set(given->error, ERROR_INPUT,
+                         "%s takes a percentage, and %s looks like a fraction\n"
+                         "  Write %g, or %s%% if that is meant.",
+                         given->flag, given->text, 100 * number, given->text);
+    return (end != given->text && (!*end || marked) && number >= 0 && number <= 100) ||
+           reject(given, "a percentage from 0 to 100");
+}
+
+bool value_kinds(const Given *given) {
+    Gate *gate = given->field;
+    char *rest = arena_string(&given->options->arena, bytes_of(given->text));
+    for (char *at = rest; *at; at++)
+        *at = (char)(*at == '-' ? '_' : ascii_lower((uint8_t)*at));
+    bool understood = false;
+    for (const char *word; (word = strtok_r(rest, ", ", &rest));) {
+        bool all = strcmp(word, "all") == 0 || strcmp(word, "any") == 0;
+        FindingKind named = kind_from_name(word);
+        understood = named != KIND_COUNT || all || strcmp(word, "none") == 0;
+        if (!understood)
+            break;
+        for (FindingKind kind = 0; kind < KIND_COUNT; kind++)
+            gate->kinds[kind] |= all || kind == named;
+    }
+    gate->has_kinds = true;
+    return understood ||
+           reject(given, "some of crash, hang, closed, accepted and bad_reply, or all, or none");
+}
+
 bool value_marking(const Given *given) {
     for (Marking marking = MARKING_DEPTH; marking <= MARKING_NONE; marking++) {
         if (strcasecmp(given->text, marking_name(marking)) == 0) {

@@ -22,6 +22,8 @@ bool value_depth(const Given *given);
 bool value_jobs(const Given *given);
 bool value_pid(const Given *given);
 bool value_duration(const Given *given);
+bool value_percent(const Given *given);
+bool value_kinds(const Given *given);
 bool value_marking(const Given *given);
 bool value_setting(const Given *given);
 bool value_setting_from_file(const Given *given);

@@ -1,65 +1,65 @@
-/* SVCov (Tsankov, Dashti and Basin, Algorithm 1), Violated and vacuity, per rule and in total.
- * A Coverage lives in the arena it was started in. */
+/* SVCov (Tsankov, Dashti and Basin, Algorithm 1 and section 5), Violated and vacuity, per rule and
+ * in total. A Coverage lives in the arena it was started in. Cases are numbered from 1. */
 #pragma once
 
-#include "judge/judge.h"
+#include "coverage/score.h"
 
-/* What the server made of a case. */
-typedef enum {
-    REACTION_UNKNOWN,
-    REACTION_REFUSED,
-    REACTION_TOLERATED, /* accepted, as it may be */
-    REACTION_ACCEPTED,  /* accepted against the standard */
-    REACTION_CLOSED,
-    REACTION_HUNG,
-    REACTION_CRASHED,
-    REACTION_COUNT,
-} Reaction;
-
-#define NO_RULE SIZE_MAX
-
-/* All that coverage needs to know of one conversation. */
+/* A rule is covered once `j` cases have broken it, each breaking at most `k` rules in all. */
 typedef struct {
-    Verdict verdict;
-    Bitset applied, broken, met, broken_by_server;
-    size_t messages;
-    size_t aim;     /* the rule it was made to break, or NO_RULE */
-    size_t charged; /* the rule that the reaction counts for, or NO_RULE */
-    Reaction reaction;
-    bool counted; /* false if the server refused the valid steps before the bad one */
-} Score;
+    size_t k, j;
+} Criterion;
 
 typedef struct {
     size_t aimed, applied, violated, alone;
+    size_t within; /* cases that count towards covering it */
     size_t reactions[REACTION_COUNT];
+    size_t violated_at, covered_at; /* the case that first did so, or 0 */
     bool met;
-    bool breakable;       /* by some case of the suite, if the server plays along */
-    size_t blocker_count; /* of the purest case that broke it */
+    bool breakable; /* by some case of the suite, if the server plays along */
+    /* The purest case that broke it, and the other rules that this broke. */
+    size_t purest, blocker_count;
     Bitset blockers;
 } RuleCoverage;
 
+/* Cases that tried a transition from a state, and those of them that broke a rule in doing so. */
+typedef struct {
+    size_t tried, broke;
+} Traffic;
+
 typedef struct {
     const Spec *spec;
+    Criterion criterion;
     RuleCoverage *rules; /* by rule index */
+    Traffic *traffic;
     size_t cases, uncounted, ambiguous, messages;
     size_t verdicts[VERDICT_UNDECIDED + 1];
+    size_t doubts[DOUBT_COUNT]; /* of the undecided cases */
     size_t covered, violated;
-    size_t last_gain; /* the number of the case that last raised SVCov */
+    size_t last_gain; /* the case that last raised SVCov */
 } Coverage;
 
-/* A counted score with no aim and no reaction. */
-Score score_of(const Judge *judge);
-
-Coverage coverage_start(const Spec *spec, Arena *arena);
-void coverage_add(Coverage *coverage, const Score *score);
+/* A zero in `criterion` stands for 1. */
+Coverage coverage_start(const Spec *spec, Criterion criterion, Arena *arena);
+/* Cases may come out of the order of their `number`, which only `purest` holds. */
+void coverage_add(Coverage *coverage, size_t number, const Score *score);
 
 /* Over all the rules on client input: none leaves the denominator. */
 double coverage_svcov(const Coverage *coverage);
 size_t coverage_vacuous(const Coverage *coverage);
 
+/* With no transition, of the messages that were out of order in the state. */
+Traffic coverage_traffic(const Coverage *coverage, const State *state,
+                         const Transition *transition);
+
+static inline bool criterion_is_plain(Criterion criterion) {
+    return criterion.k == 1 && criterion.j == 1;
+}
+
+static inline bool rule_is_covered(const RuleCoverage *rule) {
+    return rule->covered_at > 0;
+}
+
 /* Cases were made for the rule, but this server gave none of them the chance to break it. */
 static inline bool rule_is_not_offered(const RuleCoverage *rule) {
     return rule->breakable && rule->aimed > 0 && rule->violated == 0;
 }
-
-const char *reaction_name(Reaction reaction);

@@ -17,6 +17,7 @@ typedef struct {
     /* The part of `count` that is from a case not yet recorded. It is not stored, since a resumed
      * run plays that case again. */
     size_t unsettled;
+    bool known, fails; /* it is in the baseline; it makes the exit status 1 */
 } Finding;
 
 typedef ARRAY(Finding *) Findings;

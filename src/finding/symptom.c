@@ -139,10 +139,8 @@ static void add_acceptances(Symptoms *symptoms, const Play *play) {
     if (!focus || focus->answer != ANSWER_SUCCESS || play->session.split ||
         play->session.subject->steps.items[play->session.subject->focus].hurried)
         return;
-    /* With another rule broken too, the server may rightly have read the message otherwise. */
-    ARRAY_EACH (breach, focus->breaches)
-        if (!breach->rule->refuse && !breach->rule->yields_any && breach->rule->level == LEVEL_MUST)
-            return;
+    if (!message_owed_refusal(focus))
+        return;
     /* Cipher text would tell the reader nothing. */
     bool sealed = play->session.judge.spec->has_layers;
     const char *answer = "a probe that succeeded";

@@ -125,6 +125,3 @@ void generator_find_order_sites(Generator *generator);
 
 /* schedule.c: fills the suite's entries. */
 void generator_schedule(Generator *generator);
-
-/* suite.c: whether the options ask for `rule`, or for the controls if it is NULL. */
-bool suite_selects(const SuiteOptions *options, const Rule *rule);

@@ -2,28 +2,54 @@
 
 #include "message/compose.h"
 
-static void note(const Session *session, Transcript *transcript, Side side, Bytes bytes) {
+static void note(const Judge *judge, Transcript *transcript, Side side, Bytes bytes) {
     if (transcript)
-        ARRAY_PUSH(session->judge.arena, transcript, (Utterance){side, bytes});
+        ARRAY_PUSH(judge->arena, transcript, (Utterance){side, bytes});
 }
 
-/* Returns false if the sample could not be made, or did not answer the message. */
-static bool play_sample(Session *session, const Message *message, Transcript *transcript) {
-    Judge *judge = &session->judge;
-    const Exprs *samples = &message->transition->replies;
+static bool breaks_a_duty(const Env *env, Bytes reply) {
+    const Scope *scope = env->scope;
+    Reading reading = message_read(scope, &scope->spec->messages[SIDE_SERVER], reply,
+                                   &(ReadOptions){.extent = EXTENT_WHOLE}, env->arena);
+    Ruling ruling = {0};
+    rules_judge(reading.root, SIDE_SERVER, false, &(Env){scope, .arena = env->arena}, &ruling);
+    ARRAY_EACH (breach, ruling.breaches)
+        if (breach->rule->level == LEVEL_MUST)
+            return true;
+    return false;
+}
+
+/* A server may be obliged to take a message even so, as one that merely came too soon. */
+static bool make_sample(const Judge *judge, const Message *message, bool accept, const Env *env,
+                        Bytes *bytes) {
+    const Transition *model = message->model;
+    Recipe recipe = {model ? model->refusal : judge->spec->refusal, .side = SIDE_SERVER};
+    if (!accept) {
+        if (!recipe.template || !message_compose_bytes(&recipe, env, bytes))
+            return false;
+        if (!message->transition || !breaks_a_duty(env, *bytes))
+            return true;
+    }
+    if (!model || model->replies.count == 0)
+        return false;
+    size_t count = model->replies.count;
+    recipe.template = model->replies.items[count - size_min(message->replies_owed, count)];
+    return message_compose_bytes(&recipe, env, bytes);
+}
+
+void rehearse_answer(Judge *judge, bool accept, Random *fresh, Transcript *transcript) {
+    const Message *message = judge->pending.items[0];
     size_t owed = message->replies_owed;
     size_t pending = judge->pending.count;
     Scope scope = judge_reply_scope(judge, message->exchange, message);
-    Recipe recipe = {.template = samples->items[samples->count - size_min(owed, samples->count)],
-                     .side = SIDE_SERVER};
     Bytes bytes;
-    if (!message_compose_bytes(
-            &recipe, &(Env){.scope = &scope, .arena = judge->arena, .fresh = &session->fresh},
-            &bytes))
-        return false;
-    note(session, transcript, SIDE_SERVER, bytes);
-    judge_feed(judge, SIDE_SERVER, bytes);
-    return judge->pending.count < pending || message->replies_owed < owed;
+    if (owed > 0 &&
+        make_sample(judge, message, accept, &(Env){&scope, judge->arena, .fresh = fresh}, &bytes)) {
+        note(judge, transcript, SIDE_SERVER, bytes);
+        judge_feed(judge, SIDE_SERVER, bytes);
+    }
+    if (judge->pending.count == pending && message->replies_owed == owed)
+        judge_assume(judge, accept ? ANSWER_NONE : ANSWER_FAILURE);
 }
 
 static bool is_under_test(const Session *session, const Message *message) {
@@ -37,10 +63,7 @@ static void answer_all(Session *session, Transcript *transcript) {
         bool refused = !message->transition || message->transition->replies.count == 0 ||
                        judge->probed ||
                        (is_under_test(session, message) && breaches_are_grave(&message->breaches));
-        if (refused)
-            judge_assume(judge, ANSWER_FAILURE);
-        else if (!play_sample(session, message, transcript))
-            judge_assume(judge, ANSWER_NONE);
+        rehearse_answer(judge, !refused, &session->fresh, transcript);
     }
 }
 
@@ -58,7 +81,7 @@ Turn rehearse(Session *session, Stage stage, Transcript *transcript) {
         if (turn != TURN_SEND && turn != TURN_DONE)
             return turn;
         if (turn == TURN_SEND) {
-            note(session, transcript, SIDE_CLIENT, bytes);
+            note(&session->judge, transcript, SIDE_CLIENT, bytes);
             session_sent(session, bytes);
         }
         if (turn == TURN_DONE || session_is_unframed(session)) {

@@ -13,3 +13,7 @@ typedef enum {
 
 /* Returns TURN_DONE if it got that far. `transcript` may be NULL. */
 Turn rehearse(Session *session, Stage stage, Transcript *transcript);
+
+/* Gives the oldest pending message its next sample reply, or its sample refusal. Where the spec has
+ * none, the answer is assumed. */
+void rehearse_answer(Judge *judge, bool accept, Random *fresh, Transcript *transcript);

@@ -88,7 +88,7 @@ static void check_example(Finder *finder, const Spot *spot, size_t index) {
                arena_printf(arena,
                             "the fields must take all of its bytes, in at most %d parts nested %d "
                             "deep, and any keys must be set",
-                            MAX_MESSAGE_NODES, MAX_NESTING),
+                            MAX_READ_NODES, MAX_NESTING),
                arena_printf(arena, "in state %s part of this example cannot be read",
                             spot->state->name));
 }

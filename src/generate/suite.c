@@ -4,7 +4,9 @@
 #include <fnmatch.h>
 
 bool suite_selects(const SuiteOptions *options, const Rule *rule) {
-    bool selected = options->rule_count == 0;
+    if (rule && bitset_has(&options->left_out, rule->index))
+        return false;
+    bool selected = options->rule_count == 0 && (rule || bitset_is_empty(&options->left_out));
     for (size_t i = 0; rule && i < options->rule_count; i++)
         selected |= fnmatch(options->rules[i], rule->id, FNM_CASEFOLD) == 0;
     return selected;
@@ -77,4 +79,12 @@ void suite_free(Suite *suite) {
 
 Case suite_case(const Suite *suite, size_t index, Arena *arena) {
     return entry_case(&suite->plan, &suite->entries.items[index], arena);
+}
+
+bool suite_rehearse(const Suite *suite, const Case *subject, Memo *memo, Session *session,
+                    Transcript *transcript, Arena *arena) {
+    session_start(session, subject, suite->settings, (Random){suite->options.seed}, arena);
+    session->judge.memo = memo;
+    session->no_deliver = suite->options.plan.no_deliver;
+    return rehearse(session, REHEARSE_TO_END, transcript) == TURN_DONE;
 }

@@ -3,9 +3,8 @@
  * the settings, until suite_free. */
 #pragma once
 
-#include "case/case.h"
 #include "generate/plan.h"
-#include "judge/settings.h"
+#include "generate/rehearse.h"
 
 typedef struct {
     PlanOptions plan;
@@ -13,6 +12,7 @@ typedef struct {
     bool exhaustive;          /* every way in every context */
     const char *const *rules; /* globs on the ids of rules; none keeps all */
     size_t rule_count;
+    Bitset left_out; /* rules that need no cases, as other tests cover them */
 } SuiteOptions;
 
 /* One manner of breaking a rule at a site, or a valid control. */
@@ -60,6 +60,13 @@ MUST_USE bool suite_build(Suite *suite, const Settings *settings, const SuiteOpt
                           Error *error);
 void suite_free(Suite *suite);
 
+/* Whether the options ask for `rule`, or for the controls if it is NULL. */
+bool suite_selects(const SuiteOptions *options, const Rule *rule);
+
 /* Its steps live in `arena`. */
 Case suite_case(const Suite *suite, size_t index, Arena *arena);
 Case entry_case(const Plan *plan, const Entry *entry, Arena *arena);
+
+/* Plays a case to its end with no server. Returns false if it did not get there. */
+bool suite_rehearse(const Suite *suite, const Case *subject, Memo *memo, Session *session,
+                    Transcript *transcript, Arena *arena);

@@ -219,6 +219,11 @@ void judge_feed(Judge *judge, Side side, Bytes bytes) {
     }
 }
 
+size_t judge_feed_one(Judge *judge, Side side, Bytes bytes, Extent extent) {
+    size_t size = bytes.size > 0 ? take_message(judge, side, bytes, extent) : 0;
+    return size == SIZE_MAX ? 0 : size;
+}
+
 static void judge_ending(Judge *judge) {
     if (judge->spec->end->rules[SIDE_CLIENT].count == 0)
         return;
@@ -252,6 +257,16 @@ Verdict judge_verdict(const Judge *judge) {
     if (judge->unknown)
         return VERDICT_UNDECIDED;
     return broken == 1 ? VERDICT_SEMI_VALID : VERDICT_VALID;
+}
+
+const Rule *message_owed_refusal(const Message *message) {
+    const Rule *owed = NULL;
+    ARRAY_EACH (breach, message->breaches) {
+        if (!breach->rule->refuse && !breach->rule->yields_any && breach->rule->level == LEVEL_MUST)
+            return NULL;
+        owed = !owed && breach->rule->refuse ? breach->rule : owed;
+    }
+    return owed;
 }
 
 const char *verdict_name(Verdict verdict) {

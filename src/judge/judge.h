@@ -75,6 +75,9 @@ Judge judge_fork(const Judge *judge, Arena *arena);
 
 /* Takes a datagram, or the next part of a stream. The bytes must outlive the judge. */
 void judge_feed(Judge *judge, Side side, Bytes bytes);
+/* Takes only the first message of a stream in which nothing is unfinished. Returns its size, or 0
+ * if `bytes` do not hold all of it. */
+size_t judge_feed_one(Judge *judge, Side side, Bytes bytes, Extent extent);
 void judge_close(Judge *judge, Side side);
 
 /* The server has said nothing. Returns false if the oldest pending message cannot be answered so.
@@ -101,3 +104,7 @@ const char *verdict_name(Verdict verdict);
 
 /* Whether the spec lets the server answer `message` with silence, or by closing. */
 bool message_allows(const Judge *judge, const Message *message, Trigger trigger);
+
+/* The first broken rule that obliges the server to refuse `message`, or NULL. With another `must`
+ * rule broken too, the server may rightly have read the message otherwise. */
+const Rule *message_owed_refusal(const Message *message);

@@ -15,6 +15,21 @@ Settings settings_of(const Spec *spec, Arena *arena) {
     return settings;
 }
 
+Settings settings_filled(const Settings *settings, Value value, Arena *arena) {
+    const Spec *spec = settings->spec;
+    Settings filled = {spec,
+                       arena_clone(arena, settings->values, spec->variables.count * sizeof(Value))};
+    for (size_t i = 0; i < spec->variables.count; i++)
+        if (spec->variables.items[i].kind == VARIABLE_PARAMETER &&
+            !value_is_there(filled.values[i]))
+            filled.values[i] = value;
+    return filled;
+}
+
+Settings settings_with_stand_ins(const Settings *settings, Arena *arena) {
+    return settings_filled(settings, value_of_bytes(BYTES("standinforavalue")), arena);
+}
+
 static bool report_unknown(const Spec *spec, Bytes name, Arena *arena, Error *error) {
     Spelling spelling = {.typed = name};
     error_set(error, ERROR_INPUT, "%s has no parameter '%s'", spec->protocol,

@@ -12,6 +12,11 @@ typedef struct {
 Settings settings_of(const Spec *spec, Arena *arena);
 MUST_USE bool settings_set(Settings *settings, Bytes name, Bytes value, Arena *arena, Error *error);
 
+/* A copy in which each parameter that has no value has `value`. */
+Settings settings_filled(const Settings *settings, Value value, Arena *arena);
+/* The same with some value or other, for when nothing is going to be sent. */
+Settings settings_with_stand_ins(const Settings *settings, Arena *arena);
+
 /* Fails if a parameter with no default has not been set. */
 MUST_USE bool settings_check(const Settings *settings, Error *error);
 

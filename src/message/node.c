@@ -78,3 +78,16 @@ const char *path_generalised(const char *path, Arena *arena) {
     general[size] = '\0';
     return general;
 }
+
+static bool lies_within(Bytes part, Bytes whole) {
+    uintptr_t at = (uintptr_t)part.data - (uintptr_t)whole.data;
+    return at <= whole.size && part.size <= whole.size - at;
+}
+
+Range node_range(const Node *node) {
+    Bytes message = node_root(node)->bytes;
+    while (node->parent && !lies_within(node_wire(node), message))
+        node = node->parent;
+    Bytes wire = node_wire(node);
+    return (Range){(uintptr_t)wire.data - (uintptr_t)message.data, wire.size};
+}

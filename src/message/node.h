@@ -110,3 +110,11 @@ const char *node_path(const Node *node, Arena *arena);
 const char *node_path_to_child(const Node *parent, size_t position, Arena *arena);
 /* A path without the positions of its items. */
 const char *path_generalised(const char *path, Arena *arena);
+
+/* Where a node is among its message's bytes. One inside a layer has the place of the whole layer.
+ */
+typedef struct {
+    size_t at, size;
+} Range;
+
+Range node_range(const Node *node);

@@ -44,7 +44,7 @@ static Cursor window_of(const Cursor *outer, size_t size) {
 }
 
 static bool is_exhausted(const Reader *reader) {
-    return reader->node_count > MAX_MESSAGE_NODES || reader->depth > MAX_NESTING;
+    return reader->node_count > MAX_READ_NODES || reader->depth > MAX_NESTING;
 }
 
 /* Cuts the fields that are found from the window's end, last first. */
@@ -301,7 +301,7 @@ static bool read_items(Reader *reader, Node *list, Cursor *cursor) {
             *cursor = before;
             break;
         }
-        if (reader->node_count > MAX_MESSAGE_NODES)
+        if (reader->node_count > MAX_READ_NODES)
             return false;
         append(reader, list, item);
         last = is_last_item(reader, shape, item, &counter);
@@ -413,8 +413,8 @@ Reading message_read(const Scope *scope, const Types *candidates, Bytes bytes,
                      const ReadOptions *options, Arena *arena) {
     const uint8_t *start = bytes.size > 0 ? bytes.data : (const uint8_t *)"";
     Cursor whole = {.at = start,
-                    .end = start + size_min(bytes.size, MAX_MESSAGE_SIZE),
-                    .open = options->extent == EXTENT_OPEN && bytes.size < MAX_MESSAGE_SIZE};
+                    .end = start + size_min(bytes.size, MAX_READ_SIZE),
+                    .open = options->extent == EXTENT_OPEN && bytes.size < MAX_READ_SIZE};
     if (options->extent == EXTENT_WHOLE)
         whole.end = start + bytes.size;
     Reader reader = {.env = {.scope = scope, .arena = arena}, .options = options};

@@ -1,4 +1,4 @@
-/* The results of `gen`, `run` and `replay` as the command-line contract gives them. */
+/* The results of `run`, `gen`, `cover` and `replay` as the command-line contract gives them. */
 #include "report/report.h"
 
 static void set_count(json_t *object, const char *key, size_t count) {
@@ -10,7 +10,18 @@ json_t *json_of_rule(const Rule *rule) {
                      "source", rule->source, "text", rule->text);
 }
 
-static json_t *json_of_rule_coverage(const Coverage *coverage, const Rule *rule, bool live) {
+static void add_diagnosis(json_t *json, const Results *results, const Rule *rule) {
+    ARRAY_EACH (diagnosis, results->diagnoses)
+        if (diagnosis->rule == rule)
+            json_object_set_new(json, "diagnosis",
+                                json_pack("{s:s, s:o, s:o}", "cause",
+                                          factor_name(diagnosis->factor), "evidence",
+                                          json_of_text(diagnosis->evidence), "next_step",
+                                          json_of_text(diagnosis->next_step)));
+}
+
+static json_t *json_of_rule_coverage(const Results *results, const Rule *rule) {
+    const Coverage *coverage = &results->coverage;
     const RuleCoverage *counts = &coverage->rules[rule->index];
     json_t *json = json_of_rule(rule);
     set_count(json, "applied", counts->applied);
@@ -19,10 +30,14 @@ static json_t *json_of_rule_coverage(const Coverage *coverage, const Rule *rule,
     for (Reaction reaction = REACTION_REFUSED; reaction < REACTION_COUNT; reaction++)
         set_count(json, reaction_name(reaction), counts->reactions[reaction]);
     json_object_set_new(json, "vacuous", json_boolean(!counts->met));
-    if (live)
+    json_object_set_new(json, "covered", json_boolean(rule_is_covered(counts)));
+    if (counts->violated > 0)
+        set_count(json, "purest_case", counts->purest);
+    if (results_are_live(results))
         json_object_set_new(json, "offered", json_boolean(!rule_is_not_offered(counts)));
     if (counts->alone == 0)
         json_object_set_new(json, "blocked_by", json_of_rules(coverage->spec, &counts->blockers));
+    add_diagnosis(json, results, rule);
     return json;
 }
 
@@ -31,12 +46,12 @@ static json_t *json_of_findings(const Findings *findings) {
     ARRAY_EACH (entry, *findings) {
         const Finding *finding = *entry;
         json_array_append_new(
-            list, json_pack("{s:s, s:s, s:s?, s:s, s:s, s:s, s:o, s:I, s:I, s:b}", "id",
+            list, json_pack("{s:s, s:s, s:s?, s:s, s:s, s:s, s:o, s:I, s:I, s:b, s:b}", "id",
                             finding->id, "kind", kind_name(finding->kind), "rule", finding->rule,
                             "site", finding->site, "summary", finding->summary, "location",
                             finding->location, "case", json_of_text(finding->path), "first_case",
                             (json_int_t)finding->first_case, "count", (json_int_t)finding->count,
-                            "confirmed", finding->confirmed));
+                            "confirmed", finding->confirmed, "known", finding->known));
     }
     return list;
 }
@@ -55,7 +70,8 @@ static json_t *json_of_totals(size_t cases, Nanoseconds elapsed, size_t messages
     return json;
 }
 
-static json_t *json_of_coverage(const Coverage *coverage) {
+static json_t *json_of_coverage(const Results *results) {
+    const Coverage *coverage = &results->coverage;
     json_t *json = json_object();
     set_count(json, "rules", coverage->spec->client_rule_count);
     set_count(json, "covered", coverage->covered);
@@ -63,33 +79,64 @@ static json_t *json_of_coverage(const Coverage *coverage) {
     set_count(json, "vacuous", coverage_vacuous(coverage));
     json_object_set_new(json, "svcov", json_real(coverage_svcov(coverage)));
     set_count(json, "reached_at_case", coverage->last_gain);
+    set_count(json, "k", coverage->criterion.k);
+    set_count(json, "j", coverage->criterion.j);
+    if (results_are_live(results))
+        set_count(json, "offered", results_offered(results));
+    if (!bitset_is_empty(&results->elsewhere))
+        set_count(json, "covered_together", results_covered_in_all(results));
     return json;
 }
 
-json_t *json_of_campaign(const Campaign *campaign, bool live) {
-    const Coverage *coverage = &campaign->coverage;
-    json_t *json = json_of_totals(coverage->cases, campaign_elapsed(campaign), coverage->messages,
-                                  coverage->verdicts);
-    set_count(json, "suite", campaign->suite->entries.count);
-    set_count(json, "uncounted", coverage->uncounted);
-    set_count(json, "ambiguous", coverage->ambiguous);
-    json_object_set_new(json, "coverage", json_of_coverage(coverage));
+static json_t *json_of_doubts(const Coverage *coverage) {
+    json_t *json = json_object();
+    for (Doubt doubt = DOUBT_UNREADABLE; doubt < DOUBT_COUNT; doubt++)
+        if (coverage->doubts[doubt] > 0)
+            set_count(json, doubt_name(doubt), coverage->doubts[doubt]);
+    return json;
+}
+
+static void add_rules(json_t *json, const Results *results) {
     json_t *rules[SIDE_COUNT] = {json_array(), json_array()};
-    ARRAY_EACH (entry, coverage->spec->rules) {
+    ARRAY_EACH (entry, results->coverage.spec->rules) {
         const Rule *rule = *entry;
-        json_t *row = rule->side == SIDE_CLIENT ? json_of_rule_coverage(coverage, rule, live)
-                                                : json_of_rule(rule);
-        set_count(row, "violated", coverage->rules[rule->index].violated);
+        json_t *row =
+            rule->side == SIDE_CLIENT ? json_of_rule_coverage(results, rule) : json_of_rule(rule);
+        set_count(row, "violated", results->coverage.rules[rule->index].violated);
         json_array_append_new(rules[rule->side], row);
     }
     json_object_set_new(json, "rules", rules[SIDE_CLIENT]);
     json_object_set_new(json, "reply_rules", rules[SIDE_SERVER]);
-    json_object_set_new(json, "findings", json_of_findings(&campaign->findings));
-    if (campaign->store)
-        json_object_set_new(json, "directory", json_of_text(campaign->options.directory));
-    if (live) {
-        set_count(json, "round_trips", campaign->round_trips);
-        json_object_set_new(json, "target_died", json_boolean(campaign->target_died));
+}
+
+static void add_inputs(json_t *json, const Results *results) {
+    json_t *warnings = json_array();
+    ARRAY_EACH (warning, results->warnings)
+        json_array_append_new(warnings, json_of_text(*warning));
+    set_count(json, "packets", results->packets);
+    set_count(json, "replies_assumed", results->assumed);
+    json_object_set_new(json, "warnings", warnings);
+}
+
+json_t *json_of_results(const Results *results) {
+    const Coverage *coverage = &results->coverage;
+    json_t *json =
+        json_of_totals(coverage->cases, results->elapsed, coverage->messages, coverage->verdicts);
+    json_object_set_new(json, "undecided_reasons", json_of_doubts(coverage));
+    if (results->origin == ORIGIN_COVER)
+        add_inputs(json, results);
+    else
+        set_count(json, "suite", results->suite_size);
+    set_count(json, "uncounted", coverage->uncounted);
+    set_count(json, "ambiguous", coverage->ambiguous);
+    json_object_set_new(json, "coverage", json_of_coverage(results));
+    add_rules(json, results);
+    json_object_set_new(json, "findings", json_of_findings(&results->findings));
+    if (results->directory)
+        json_object_set_new(json, "directory", json_of_text(results->directory));
+    if (results_are_live(results)) {
+        set_count(json, "round_trips", results->round_trips);
+        json_object_set_new(json, "target_died", json_boolean(results->target_died));
     }
     return json;
 }

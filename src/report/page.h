@@ -14,3 +14,6 @@ void page_print(Page *page, Style style, const char *format, ...) PRINTF_LIKE(3)
 
 /* "1 case", "2 cases". */
 void page_count(Page *page, size_t count, const char *noun);
+
+/* Text that may hold anything, such as a path. */
+void page_text(Page *page, const char *text);

@@ -14,15 +14,21 @@ void report_plan(Page *page, const Suite *suite);
 void report_plan_as_dot(Page *page, const Suite *suite);
 json_t *json_of_plan(const Suite *suite);
 
-/* terminal.c. `live` says that a server was tested. */
-void report_campaign(Page *page, const Campaign *campaign, bool live);
-void report_progress(Page *page, const Campaign *campaign);
+/* coverage_report.c */
+void report_results(Page *page, const Results *results);
+void report_totals(Page *page, const Results *results);
+/* `planned` is 0 if the number of cases to come is not known. */
+void report_progress(Page *page, const Results *results, size_t planned);
+
+/* finding_report.c */
+void report_findings(Page *page, const Findings *findings, const Spec *spec);
+void report_finding_counts(Page *page, const Findings *findings);
 void report_finding_briefly(Page *page, const Finding *finding);
 void report_replayed(Page *page, const Replayed *replayed, bool in_full);
 void report_replay_results(Page *page, const ReplayResults *results);
 
 /* json.c */
-json_t *json_of_campaign(const Campaign *campaign, bool live);
+json_t *json_of_results(const Results *results);
 json_t *json_of_replay_results(const ReplayResults *results, Nanoseconds elapsed);
 /* A rule's id, level, source and text. */
 json_t *json_of_rule(const Rule *rule);

@@ -19,6 +19,10 @@ enum {
     MAX_LOCALS = 6, /* the rule's own node, and `it` of nested any, all, count and find */
     MAX_PATTERN_STATES = 2000,
 
+    /* Of a message that is made. */
     MAX_MESSAGE_SIZE = 1 << 20,
     MAX_MESSAGE_NODES = 1 << 17,
+    /* Of one that is read, which may be somebody's mail with its attachments. */
+    MAX_READ_SIZE = 32 << 20,
+    MAX_READ_NODES = 1 << 20,
 };

@@ -12,29 +12,36 @@ typedef struct Store Store;
 /* What makes two runs the same campaign. */
 typedef struct {
     const Spec *spec;
-    const char *command;     /* "run" or "gen" */
+    const char *command;     /* "run", "gen" or "cover" */
     const char *description; /* the options and parameters, for people */
     uint64_t fingerprint;    /* of the cases that they lead to */
 } Identity;
 
-/* What earlier runs left. */
+/* Where what earlier runs left is to go. */
 typedef struct {
-    Coverage *coverage;
-    bool *done; /* by case index */
-    size_t case_count;
-    Findings *findings;
-    HashSet *buckets; /* each key that has been seen, to its Finding */
-    Nanoseconds elapsed;
-    size_t last_breakdown; /* the number of the last case to crash or hang the server, or 0 */
+    void *context;
+    /* Called in order. Returns false if there can be no such case. */
+    bool (*take_case)(void *context, size_t index, const Score *score);
+    Findings *findings; /* or NULL */
+    HashSet *buckets;   /* each key that has been seen, to its Finding; or NULL */
 } Progress;
 
 MUST_USE Store *store_open(const char *directory, Reuse reuse, const Identity *identity,
                            Error *error);
+/* Changes nothing, and works while the campaign is still running. */
+MUST_USE Store *store_open_to_read(const char *directory, Error *error);
 /* Whatever has not been committed is dropped. */
 void store_close(Store *store);
 
-/* Adds the stored cases and findings to `progress`. */
-MUST_USE bool store_load(Store *store, Progress *progress, Arena *arena, Error *error);
+/* It lives as long as the store, and so does the spec of one that was opened to read. */
+const Identity *store_identity(const Store *store);
+
+MUST_USE bool store_load(Store *store, const Progress *progress, Arena *arena, Error *error);
+MUST_USE bool store_elapsed(const Store *store, Nanoseconds *elapsed, Error *error);
+
+/* What a report needs besides cases and findings, as an object that the caller owns. */
+MUST_USE json_t *store_details(const Store *store, Error *error);
+MUST_USE bool store_put_details(Store *store, const json_t *details, Error *error);
 
 MUST_USE bool store_add_case(Store *store, size_t index, uint64_t id, const Score *score,
                              Error *error);

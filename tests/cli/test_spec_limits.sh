@@ -59,9 +59,9 @@ test_pattern_states() {
 test_messages() {
     printf '%s\n' 'state ready { on Put as big { example "PUT " ++ fresh(1048576) ++ "\r\n" } }' |
         refused 1048576
-    printf '%s\n' 'type Byte = bytes(1)' 'state ready { on Many }' \
-        'client Many { verb: word "MANY"  all: list Byte } example "MANY " ++ fresh(140000)' |
-        refused 131072
+    printf '%s\n' 'type Byte { value: bytes(1) }' 'state ready { on Many }' \
+        'client Many { verb: word "MANY"  all: list Byte } example "MANY " ++ fresh(530000)' |
+        refused 1048576
 }
 
 run_tests

@@ -1,0 +1,112 @@
+#include "campaign/results.h"
+
+#include "base/escape.h"
+
+const char *origin_name(Origin origin) {
+    static const char *const names[] = {"run", "gen", "cover"};
+    return names[origin];
+}
+
+Results results_start(Origin origin, const Spec *spec, Criterion criterion, Arena *arena) {
+    return (Results){
+        .origin = origin, .description = "", .coverage = coverage_start(spec, criterion, arena)};
+}
+
+void results_take_reach(Results *results, const Reach *reach) {
+    results->reach = reach;
+    for (size_t i = 0; i < results->coverage.spec->rules.count; i++)
+        results->coverage.rules[i].breakable = reach[i].broken > 0;
+}
+
+void results_diagnose(Results *results, Arena *arena) {
+    Patient patient = {&results->coverage, results->reach, results->elsewhere,
+                       .foreign = results->origin == ORIGIN_COVER,
+                       .unfinished = results->coverage.cases < results->suite_size};
+    results->diagnoses = diagnoses_make(&patient, arena);
+}
+
+size_t results_offered(const Results *results) {
+    const Coverage *coverage = &results->coverage;
+    size_t count = coverage->spec->client_rule_count;
+    for (size_t i = 0; results_are_live(results) && i < coverage->spec->rules.count; i++)
+        count -= rule_is_not_offered(&coverage->rules[i]);
+    return count;
+}
+
+size_t results_covered_in_all(const Results *results) {
+    size_t count = results->coverage.covered;
+    BITSET_EACH (index, &results->elsewhere)
+        count += !rule_is_covered(&results->coverage.rules[index]);
+    return count;
+}
+
+bool results_store_details(const Results *results, Store *store, Error *error) {
+    const Coverage *coverage = &results->coverage;
+    json_t *warnings = json_array();
+    ARRAY_EACH (warning, results->warnings)
+        json_array_append_new(warnings, json_of_text(*warning));
+    json_t *details = json_pack(
+        "{s:I, s:I, s:I, s:I, s:I, s:I, s:b, s:b, s:o, s:o, s:o}", "k",
+        (json_int_t)coverage->criterion.k, "j", (json_int_t)coverage->criterion.j, "suite",
+        (json_int_t)results->suite_size, "round_trips", (json_int_t)results->round_trips, "packets",
+        (json_int_t)results->packets, "assumed", (json_int_t)results->assumed, "narrowed",
+        results->narrowed, "target_died", results->target_died, "elsewhere",
+        json_of_rules(coverage->spec, &results->elsewhere), "warnings", warnings, "reach",
+        json_of_reach(coverage->spec, results->reach));
+    bool stored = store_put_details(store, details, error);
+    json_decref(details);
+    return stored;
+}
+
+static size_t count_in(const json_t *details, const char *key) {
+    json_int_t count = json_integer_value(json_object_get(details, key));
+    return count > 0 ? (size_t)count : 0;
+}
+
+static void take_details(Results *results, const json_t *details, Arena *arena) {
+    const Spec *spec = results->coverage.spec;
+    results->suite_size = count_in(details, "suite");
+    results->round_trips = count_in(details, "round_trips");
+    results->packets = count_in(details, "packets");
+    results->assumed = count_in(details, "assumed");
+    results->narrowed = json_is_true(json_object_get(details, "narrowed"));
+    results->target_died = json_is_true(json_object_get(details, "target_died"));
+    results->elsewhere = rules_from_json(spec, json_object_get(details, "elsewhere"));
+    results_take_reach(results, reach_from_json(spec, json_object_get(details, "reach"), arena));
+    const json_t *warnings = json_object_get(details, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const char *text = json_string_value(json_array_get(warnings, i));
+        ARRAY_PUSH(arena, &results->warnings, escape_text_to_string(arena, text ? text : ""));
+    }
+}
+
+static bool take_case(void *coverage, size_t index, const Score *score) {
+    coverage_add(coverage, index + 1, score);
+    return true;
+}
+
+bool results_load(Results *results, Store *store, Criterion criterion, Arena *arena, Error *error) {
+    const Identity *identity = store_identity(store);
+    Origin origin = ORIGIN_RUN;
+    while (origin < ORIGIN_COUNT && strcmp(origin_name(origin), identity->command) != 0)
+        origin++;
+    if (origin == ORIGIN_COUNT)
+        return error_set(error, ERROR_INPUT,
+                         "the campaign was made by `nearmiss %s`, which this release lacks",
+                         identity->command);
+    json_t *details = store_details(store, error);
+    if (!details)
+        return false;
+    criterion.k = criterion.k > 0 ? criterion.k : count_in(details, "k");
+    criterion.j = criterion.j > 0 ? criterion.j : count_in(details, "j");
+    *results = results_start(origin, identity->spec, criterion, arena);
+    results->description = identity->description;
+    take_details(results, details, arena);
+    json_decref(details);
+    Progress progress = {&results->coverage, take_case, .findings = &results->findings};
+    if (!store_load(store, &progress, arena, error))
+        return false;
+    if (origin != ORIGIN_COVER)
+        results->suite_size = size_max(results->suite_size, results->coverage.cases);
+    return store_elapsed(store, &results->elapsed, error);
+}

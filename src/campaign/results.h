@@ -1,0 +1,70 @@
+/* What a campaign has shown, whether it is under way or read back from its directory: all that a
+ * report is made from. Results live in the arena they were started in. */
+#pragma once
+
+#include "diagnose/diagnosis.h"
+#include "store/store.h"
+
+typedef enum { ORIGIN_RUN, ORIGIN_GEN, ORIGIN_COVER, ORIGIN_COUNT } Origin;
+
+/* How the results fared against what was asked of them. */
+typedef struct {
+    bool has_baseline;
+    size_t gone;  /* findings of the baseline that did not show */
+    double least; /* the percentage that --fail-under asks for, or 0 */
+    bool too_low; /* it was missed */
+    bool failed;  /* for that, for a finding that `fails`, or for a target that died */
+} Assay;
+
+typedef struct {
+    Origin origin;
+    const char *description; /* the options or the files, for people */
+    const char *directory;   /* NULL if nothing is kept */
+    Nanoseconds elapsed;
+    Coverage coverage;
+    Findings findings;
+    const Reach *reach;
+
+    /* Of `run` and `gen`. */
+    size_t suite_size, round_trips;
+    bool narrowed;    /* by --rule */
+    Bitset elsewhere; /* the rules that --missing-from found covered */
+    bool target_died;
+
+    /* Of `cover`. */
+    size_t packets;
+    size_t assumed; /* conversations in which the spec's samples stood in for the replies */
+    Names warnings;
+
+    /* Filled once it is over, by results_diagnose and gate_apply. */
+    Diagnoses diagnoses;
+    Assay assay;
+} Results;
+
+Results results_start(Origin origin, const Spec *spec, Criterion criterion, Arena *arena);
+void results_take_reach(Results *results, const Reach *reach);
+void results_diagnose(Results *results, Arena *arena);
+
+/* Stores what the cases and findings do not say. */
+MUST_USE bool results_store_details(const Results *results, Store *store, Error *error);
+
+/* The results point into `store`. A zero in `criterion` stands for the campaign's own. */
+MUST_USE bool results_load(Results *results, Store *store, Criterion criterion, Arena *arena,
+                           Error *error);
+
+/* The rules on client input, less those that a live server does not offer; and how many of them
+ * these tests or the ones `elsewhere` cover. */
+size_t results_offered(const Results *results);
+size_t results_covered_in_all(const Results *results);
+
+/* The name of the command. */
+const char *origin_name(Origin origin);
+
+static inline bool results_are_live(const Results *results) {
+    return results->origin == ORIGIN_RUN;
+}
+
+/* What one test is called. */
+static inline const char *results_unit(const Results *results) {
+    return results->origin == ORIGIN_COVER ? "conversation" : "case";
+}

@@ -1,0 +1,68 @@
+#include "coverage/score.h"
+
+static const struct {
+    const char *name, *text;
+} doubts[] = {
+    [DOUBT_NONE] = {"none", ""},
+    [DOUBT_UNREADABLE] = {"unreadable", "the spec cannot read or decide a part"},
+    [DOUBT_ENCRYPTED] = {"encrypted", "the rest is encrypted with TLS"},
+    [DOUBT_NOT_TLS] = {"not_tls", "TLS was agreed on, but something else follows"},
+    [DOUBT_GAP] = {"gap", "packets are missing from the capture"},
+    [DOUBT_SNAPPED] = {"snap_length", "the capture's snap length cut a packet short"},
+    [DOUBT_DAMAGE] = {"damaged_file", "the file is truncated or damaged before the end"},
+    [DOUBT_OVERSIZE] = {"too_large", "it is too large to keep"},
+    [DOUBT_NO_START] = {"no_start", "the capture starts in the middle"},
+    [DOUBT_NO_END] = {"no_end", "the capture or the server stops before the client has finished"},
+    [DOUBT_NO_CLIENT] = {"no_client", "only the server's side was captured"},
+};
+
+static void add_visit(Visits *visits, const Message *message, Arena *arena) {
+    Visit next = {(uint16_t)message->state->index,
+                  message->transition ? (uint16_t)message->transition->index : NO_TRANSITION,
+                  message->breaches.count > 0};
+    ARRAY_EACH (visit, *visits) {
+        if (visit->state == next.state && visit->transition == next.transition) {
+            visit->broke |= next.broke;
+            return;
+        }
+    }
+    ARRAY_PUSH(arena, visits, next);
+}
+
+Score score_of(const Judge *judge) {
+    Score score = {.verdict = judge_verdict(judge),
+                   .doubt = judge->unknown ? DOUBT_UNREADABLE : DOUBT_NONE,
+                   .applied = judge->applied,
+                   .broken = judge->broken,
+                   .met = judge->met,
+                   .broken_by_server = judge->broken_by_server,
+                   .messages = judge->client_messages,
+                   .aim = NO_RULE,
+                   .charged = NO_RULE,
+                   .counted = true};
+    ARRAY_EACH (message, judge->messages)
+        if ((*message)->side == SIDE_CLIENT && (*message)->root->type != judge->spec->end)
+            add_visit(&score.visits, *message, judge->arena);
+    return score;
+}
+
+void score_cast_doubt(Score *score, Doubt doubt) {
+    if (doubt == DOUBT_NONE)
+        return;
+    score->doubt = doubt;
+    score->verdict = score->verdict == VERDICT_INVALID ? VERDICT_INVALID : VERDICT_UNDECIDED;
+}
+
+const char *reaction_name(Reaction reaction) {
+    static const char *const names[] = {"unknown", "refused", "tolerated", "accepted",
+                                        "closed",  "hung",    "crashed"};
+    return names[reaction];
+}
+
+const char *doubt_name(Doubt doubt) {
+    return doubts[doubt].name;
+}
+
+const char *doubt_text(Doubt doubt) {
+    return doubts[doubt].text;
+}

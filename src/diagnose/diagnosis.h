@@ -1,0 +1,39 @@
+/* Why a rule is not covered: the four factors of SVCov section 2.4, each with its evidence and what
+ * to do next. Diagnoses live in the caller's arena, and their text is safe to print. */
+#pragma once
+
+#include "coverage/coverage.h"
+#include "diagnose/reach.h"
+
+typedef enum {
+    FACTOR_IMPRECISE,
+    FACTOR_REDUNDANT,
+    FACTOR_VACUOUS,
+    FACTOR_TIME,
+    FACTOR_COUNT,
+} Factor;
+
+typedef struct {
+    const Rule *rule;
+    Factor factor;
+    const char *evidence, *next_step;
+} Diagnosis;
+
+typedef ARRAY(Diagnosis) Diagnoses;
+
+/* The tests that are to be explained. */
+typedef struct {
+    const Coverage *coverage;
+    const Reach *reach;
+    Bitset elsewhere; /* rules that other tests cover, which need no diagnosis */
+    bool foreign;     /* they were not made from the rules by this program's generator */
+    bool unfinished;  /* the suite has more cases */
+} Patient;
+
+/* One for each rule on client input that is not covered, in the spec's order. */
+Diagnoses diagnoses_make(const Patient *patient, Arena *arena);
+
+/* A key for JSON; a heading; and one sentence on what it means. */
+const char *factor_name(Factor factor);
+const char *factor_title(Factor factor);
+const char *factor_meaning(Factor factor);
