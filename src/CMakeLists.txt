@@ -1,5 +1,5 @@
 # One library for each folder. A folder may use only those before it; tests/layers.sh checks that.
-set(layers base layer spec message judge coverage case generate diagnose target drive
+set(layers base layer spec message judge coverage case generate diagnose capture target drive
            finding store campaign report cli)
 
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ${whole_program})
