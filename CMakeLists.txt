@@ -34,6 +34,7 @@ if(NEARMISS_FUZZ)
   # depend on addresses, so a run with a fixed seed would not repeat itself.
   set(fuzzed_options -O1 ${sanitizers} -fsanitize=fuzzer-no-link
                      -fno-sanitize-coverage=trace-cmp,stack-depth)
+  target_compile_definitions(instrumentation INTERFACE GUARD_ARENAS)
   target_link_options(instrumentation INTERFACE ${sanitizers})
 elseif(NEARMISS_SANITIZE)
   target_compile_options(instrumentation INTERFACE ${sanitizers})

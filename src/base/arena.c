@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { BLOCK_SIZE = 128 * 1024 };
+/* ASan maps and unmaps each large block, which would be most of a fuzzer's time. */
+enum { BLOCK_SIZE = (ARENA_GAP > 0 ? 8 : 128) * 1024 };
 
 struct ArenaBlock {
     ArenaBlock *previous;
@@ -31,6 +32,7 @@ void arena_add_block(Arena *arena, size_t size) {
         size = size_max(size + 8, BLOCK_SIZE);
         block = heap_resize(NULL, sizeof *block + size);
         block->size = size;
+        ARENA_POISON(block->memory, size);
     }
     block->previous = arena->block;
     arena->block = block;
@@ -84,6 +86,7 @@ void arena_rewind(Arena *arena, ArenaMark mark) {
         ArenaBlock *block = arena->block;
         arena->block = block->previous;
         if (block->size == BLOCK_SIZE) {
+            ARENA_POISON(block->memory, BLOCK_SIZE);
             block->previous = arena->spare;
             arena->spare = block;
         } else {
@@ -92,6 +95,7 @@ void arena_rewind(Arena *arena, ArenaMark mark) {
     }
     arena->next = mark.next;
     arena->left = mark.left;
+    ARENA_POISON(mark.next, mark.left);
 }
 
 void arena_reset(Arena *arena) {

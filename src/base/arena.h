@@ -4,6 +4,19 @@
 
 #include "base/bytes.h"
 
+/* To ASan a block is one allocation. So for fuzzing, all of it is poisoned but what is handed out,
+ * and a gap follows each piece. */
+#ifdef GUARD_ARENAS
+#include <sanitizer/asan_interface.h>
+#define ARENA_POISON(memory, size) __asan_poison_memory_region(memory, size)
+#define ARENA_UNPOISON(memory, size) __asan_unpoison_memory_region(memory, size)
+enum { ARENA_GAP = 16 };
+#else
+#define ARENA_POISON(memory, size) ((void)0)
+#define ARENA_UNPOISON(memory, size) ((void)0)
+enum { ARENA_GAP = 0 };
+#endif
+
 typedef struct ArenaBlock ArenaBlock;
 
 typedef struct {
@@ -23,12 +36,13 @@ void arena_add_block(Arena *arena, size_t size);
 
 /* Memory that the caller fills completely. Never NULL. */
 static inline void *arena_take(Arena *arena, size_t size) {
-    size = (size + 7) & ~(size_t)7;
-    if (__builtin_expect(size >= arena->left, 0))
-        arena_add_block(arena, size);
+    size_t room = (size + ARENA_GAP + 7) & ~(size_t)7;
+    if (__builtin_expect(room >= arena->left, 0))
+        arena_add_block(arena, room);
     void *memory = arena->next;
-    arena->next += size;
-    arena->left -= size;
+    arena->next += room;
+    arena->left -= room;
+    ARENA_UNPOISON(memory, size);
     return memory;
 }
 
