@@ -8,6 +8,10 @@
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t limit, unsigned seed);
+
+/* libFuzzer's own mutations, for a custom mutator to fall back on. */
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t limit);
 
 static inline _Noreturn void report_finding(const char *what, const char *file, int line) {
     fprintf(stderr, "%s:%d: %s\n", file, line, what);

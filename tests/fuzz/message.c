@@ -222,10 +222,11 @@ static void require_same_verdict(const Judge *a, const Judge *b) {
     REQUIRE(memcmp(&a->broken_by_server, &b->broken_by_server, sizeof(Bitset)) == 0);
 }
 
-/* Bytes that start no message take all that has arrived, and a wrong length is repaired from it. */
+/* Where no window ends it, `unread` takes all that has arrived. So may a repaired length. */
 static bool depends_on_arrival(const Judge *judge) {
     ARRAY_EACH (message, judge->messages) {
-        if ((*message)->root->type == judge->spec->unreadable)
+        const Node *root = (*message)->root;
+        if (!root->type->window && (root->partial || root->type == judge->spec->unreadable))
             return true;
         ARRAY_EACH (breach, (*message)->breaches)
             if (breach->rule->structural)
