@@ -51,7 +51,7 @@ include(cmake/ShippedSpecs.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
-                  jansson libcrypto libdw libpcap libxxhash sqlite3 zlib)
+                  jansson libssl libcrypto libdw libpcap libxxhash sqlite3 zlib)
 
 add_subdirectory(src)
 add_subdirectory(examples)

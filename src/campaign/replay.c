@@ -56,6 +56,8 @@ static bool load(Replayer *replayer, const char *path, Error *error) {
 static bool open_target(Replayer *replayer, const char *path, Error *error) {
     const Spec *spec = replayer->reader.spec;
     Driver *driver = &replayer->rig.driver;
+    if (!drive_check_tls(spec, &replayer->options->target.tls, error))
+        return false;
     if (driver->target)
         return spec->datagrams == replayer->target.datagrams ||
                error_set(

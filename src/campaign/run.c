@@ -33,7 +33,7 @@ struct Run {
      */
     pthread_mutex_t lock;
     size_t next;
-    bool stopped, throttled;
+    bool stopped, throttled, without_tls;
     Error error; /* why it stopped; of kind ERROR_NONE if nothing went wrong */
 };
 
@@ -169,6 +169,8 @@ static bool run_case(Worker *worker, size_t index, Error *error) {
     Play *play = play_case(worker, &subject, options, error);
     pthread_mutex_lock(&run->lock);
     play = outlast_throttling(worker, play, options, error);
+    notify(run, run->without_tls ? NULL : rig_tls_notice(&worker->rig, &worker->arena));
+    run->without_tls |= worker->rig.driver.tls_standing == TLS_BROKEN;
     return play && (run->stopped || take_result(worker, index, &subject, play, error));
 }
 
@@ -324,7 +326,7 @@ bool campaign_run(Campaign *campaign, const RunOptions *options, Error *error) {
     run->valid = suite_case(campaign->suite, 0, &campaign->arena);
     run->probe = probe_of(&run->valid, campaign->suite->settings->spec);
     pthread_mutex_init(&run->lock, NULL);
-    bool going = true;
+    bool going = drive_check_tls(campaign->suite->settings->spec, &options->target.tls, error);
     for (size_t i = 0; going && i < options->jobs; i++)
         going = start_worker(run, &run->workers[i], error);
     if (going && (going = campaign_open_store(campaign, error))) {

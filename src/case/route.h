@@ -8,12 +8,14 @@ typedef struct {
     bool no_deliver;
     bool no_opening; /* take no transition that opens an exchange */
     bool extensions; /* take those too that need an offer */
+    bool no_tls;
 } Roads;
 
 /* Whether the client may take `transition`. */
 static inline bool roads_allow(Roads roads, const Transition *transition) {
     return transition->cause == ON_CLIENT && !(roads.no_deliver && transition->delivers) &&
-           !(roads.no_opening && transition->opens) && (roads.extensions || !transition->needs);
+           !(roads.no_opening && transition->opens) && !(roads.no_tls && transition->tls) &&
+           (roads.extensions || !transition->needs);
 }
 
 /* The first transition on the way from `from` to `to`, or to any final state if `to` is NULL.

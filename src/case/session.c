@@ -127,7 +127,8 @@ static const State *state_of_lane(Session *session, size_t lane) {
 }
 
 static const Transition *route_in_lane(Session *session, size_t lane, const State *to) {
-    Roads roads = {session->judge.spec, session->no_deliver, .no_opening = lane == 0};
+    Roads roads = {session->judge.spec, session->no_deliver, .no_opening = lane == 0,
+                   .no_tls = true};
     return route_next(roads, state_of_lane(session, lane), to);
 }
 

@@ -1,18 +1,12 @@
 #include "drive/drive.h"
 
+#include "case/upgrade.h"
+#include "drive/player.h"
+
 enum {
     LONGEST_ANSWER = 256 * 1024, /* bytes that may come while one reply is awaited */
     MOST_UNASKED = 1024,         /* messages beyond those that the client's own are owed */
 };
-
-typedef struct {
-    Driver *driver;
-    Play *play;
-    Judge *judge;
-    Connection connection;
-    PlayOptions options;
-    bool half_closed;
-} Player;
 
 static Nanoseconds clamp(Nanoseconds span, Nanoseconds least, Nanoseconds most) {
     return span < least ? least : span > most ? most : span;
@@ -32,13 +26,12 @@ static Nanoseconds reply_timeout(const Player *player) {
 
 /* An idle server may only be waiting on a timer of its own, so idleness alone proves no new hang.
  */
-static Patience patience_for_reply(const Player *player) {
+Patience player_patience_for_reply(const Player *player) {
     bool brief = player->options.pace == PACE_BRIEF;
     return (Patience){reply_timeout(player), brief ? player->driver->slowest + 5 * MILLISECOND : 0};
 }
 
-/* For what need not come at all. */
-static Patience patience_for_silence(const Player *player) {
+Patience player_patience_for_silence(const Player *player) {
     bool patient = player->options.pace == PACE_PATIENT;
     Nanoseconds timeout = reply_timeout(player);
     if (!target_is_launched(player->driver->target))
@@ -50,7 +43,7 @@ static void note(Player *player, Side side, Bytes bytes) {
     ARRAY_PUSH(player->judge->arena, &player->play->transcript, (Utterance){side, bytes});
 }
 
-static bool end_with(Player *player, Ending ending) {
+bool player_end(Player *player, Ending ending) {
     player->play->ending = ending;
     return false;
 }
@@ -83,19 +76,19 @@ static bool take_close(Player *player) {
     size_t pending = player->judge->pending.count;
     judge_close(player->judge, SIDE_SERVER);
     bool answered = pending > 0 && player->judge->pending.count == 0;
-    return end_with(player, answered || server_may_close(player) ? ENDING_DONE : ENDING_CLOSED);
+    return player_end(player, answered || server_may_close(player) ? ENDING_DONE : ENDING_CLOSED);
 }
 
-static bool take_setback(Player *player, Arrival arrival) {
+bool player_take_setback(Player *player, Arrival arrival) {
     if (arrival == ARRIVAL_CLOSED)
         return take_close(player);
     if (arrival == ARRIVAL_FAULT)
-        return end_with(player, ENDING_FAULT);
-    return end_with(player, arrival == ARRIVAL_INTERRUPTED ? ENDING_INTERRUPTED : ENDING_SILENT);
+        return player_end(player, ENDING_FAULT);
+    return player_end(player, arrival == ARRIVAL_INTERRUPTED ? ENDING_INTERRUPTED : ENDING_SILENT);
 }
 
 /* A launched server that is still busy when the time is up is not silent, but stuck. */
-static bool is_quiet(const Player *player, Arrival arrival) {
+bool player_is_quiet(const Player *player, Arrival arrival) {
     return arrival == ARRIVAL_IDLE ||
            (arrival == ARRIVAL_TIMEOUT && !target_is_launched(player->driver->target));
 }
@@ -104,14 +97,14 @@ static bool is_quiet(const Player *player, Arrival arrival) {
 static bool drain(Player *player) {
     Nanoseconds start = clock_now();
     for (size_t total = 0;;) {
-        Arrival arrival = receive(player, patience_for_silence(player), &total);
+        Arrival arrival = receive(player, player_patience_for_silence(player), &total);
         player->play->waited = clock_now() - start;
-        if (is_quiet(player, arrival))
+        if (player_is_quiet(player, arrival))
             return true;
         if (arrival != ARRIVAL_DATA)
-            return take_setback(player, arrival);
+            return player_take_setback(player, arrival);
         if (is_flooded(player, total) || player->play->waited > reply_timeout(player))
-            return end_with(player, ENDING_ENDLESS);
+            return player_end(player, ENDING_ENDLESS);
     }
 }
 
@@ -129,31 +122,46 @@ static bool hang_up(Player *player) {
     return false;
 }
 
-/* Returns false if the conversation is over. */
-static bool await_replies(Player *player) {
+/* Waits until no reply is owed or a handshake is due. Returns false if the conversation is over. */
+static bool gather_replies(Player *player) {
     Driver *driver = player->driver;
     Judge *judge = player->judge;
     Nanoseconds start = clock_now();
-    for (size_t total = 0; judge->pending.count > 0;) {
+    for (size_t total = 0; judge->pending.count > 0 && !secure_is_due(player);) {
         bool optional =
             judge->framing_lost || message_allows(judge, judge->pending.items[0], TRIGGER_SILENCE);
-        Arrival arrival = receive(
-            player, optional ? patience_for_silence(player) : patience_for_reply(player), &total);
+        Arrival arrival = receive(player,
+                                  optional ? player_patience_for_silence(player)
+                                           : player_patience_for_reply(player),
+                                  &total);
         Nanoseconds waited = player->play->waited = clock_now() - start;
         if (arrival != ARRIVAL_DATA) {
-            if (is_quiet(player, arrival) && judge_silence(judge))
+            if (player_is_quiet(player, arrival) && judge_silence(judge))
                 continue;
-            return is_quiet(player, arrival) && judge->framing_lost ? hang_up(player)
-                                                                    : take_setback(player, arrival);
+            return player_is_quiet(player, arrival) && judge->framing_lost
+                       ? hang_up(player)
+                       : player_take_setback(player, arrival);
         }
         if (is_flooded(player, total) ||
             (judge->pending.count > 0 && waited > reply_timeout(player)))
-            return end_with(player, ENDING_ENDLESS);
+            return player_end(player, ENDING_ENDLESS);
         if (judge->pending.count == 0 && waited > driver->slowest)
             driver->slowest = waited;
     }
     driver->round_trips++;
     return true;
+}
+
+static bool await_replies(Player *player) {
+    while (gather_replies(player)) {
+        if (!secure_is_due(player))
+            return true;
+        if (!secure_upgrade(player))
+            return false;
+        if (player->judge->pending.count == 0)
+            return true;
+    }
+    return false;
 }
 
 static Arrival flush(Player *player) {
@@ -192,10 +200,10 @@ static bool take_turn(Player *player) {
     Bytes bytes;
     Turn turn = session_next(session, &bytes);
     if (turn == TURN_REFUSED)
-        return end_with(player,
-                        session->last->answer == ANSWER_BUSY ? ENDING_BUSY : ENDING_REFUSED);
+        return player_end(player,
+                          session->last->answer == ANSWER_BUSY ? ENDING_BUSY : ENDING_REFUSED);
     if (turn == TURN_UNBUILDABLE)
-        return end_with(player, ENDING_UNBUILDABLE);
+        return player_end(player, ENDING_UNBUILDABLE);
     if (turn == TURN_DONE) {
         session_close(session);
         return false;
@@ -205,13 +213,16 @@ static bool take_turn(Player *player) {
     bool hurried = session_hurries(session);
     Arrival sending = hurried && !player->judge->spec->datagrams ? ARRIVAL_DATA : flush(player);
     session_sent(session, bytes);
+    secure_note_sent(player);
     /* A server may answer and close before a long message is all sent. Its answer still counts. */
     if (sending != ARRIVAL_DATA && sending != ARRIVAL_CLOSED)
-        return take_setback(player, sending);
+        return player_take_setback(player, sending);
     if (hurried)
         return true;
+    /* A half-close would rule out the handshake, and with it any answer inside TLS. */
+    bool may_upgrade = player->upgrade && player->upgrade->answer == ANSWER_NONE;
     if (session_is_unframed(session))
-        return hang_up(player);
+        return (!may_upgrade || await_replies(player)) && hang_up(player);
 
     bool lingers =
         player->options.pace == PACE_PATIENT && session->last_is_focus && session->repeats == 0;
@@ -233,11 +244,12 @@ static void refine_ending(Play *play) {
 static void look_for_fault(Player *player) {
     Play *play = player->play;
     Target *target = player->driver->target;
-    bool troubled = play->ending == ENDING_CLOSED || play->ending == ENDING_UNREACHABLE;
+    bool troubled = play->ending == ENDING_CLOSED || play->ending == ENDING_UNREACHABLE ||
+                    play->security >= SECURITY_CUT;
     if (play->ending == ENDING_INTERRUPTED)
         return;
     if (troubled || (player->options.pace == PACE_PATIENT && play->ending == ENDING_DONE))
-        target_settle(target, patience_for_silence(player).timeout);
+        target_settle(target, player_patience_for_silence(player).timeout);
     Fault *fault = arena_take(player->judge->arena, sizeof *fault);
     if (target_take_fault(target, fault)) {
         play->fault = fault;
@@ -245,11 +257,54 @@ static void look_for_fault(Player *player) {
     }
 }
 
+bool drive_check_tls(const Spec *spec, const TlsOptions *options, Error *error) {
+    if (!options->upgrade_first || options->at_once || spec->datagrams)
+        return true;
+    Arena arena = {0};
+    bool possible = upgrade_case(spec, &arena).steps.count > 0;
+    arena_free(&arena);
+    return possible ||
+           error_set(error, ERROR_INPUT,
+                     "--starttls needs a transition with the clause `tls`, and this "
+                     "spec of %s leads to none\n  For TLS from the first byte, give --tls",
+                     spec->protocol);
+}
+
+bool drive_adapt(const Driver *driver, Case *subject, Arena *arena) {
+    if (!target_tls(driver->target)->upgrade_first)
+        return true;
+    Case upgrade = upgrade_case(driver->settings->spec, arena);
+    return upgrade_prepend(&upgrade, subject, arena);
+}
+
+static void converse(Player *player) {
+    Play *play = player->play;
+    Nanoseconds timeout = clamp(reply_timeout(player), SECOND, 10 * SECOND);
+    if (!connection_open(&player->connection, player->driver->target, timeout, play->error)) {
+        play->ending =
+            play->error->kind == ERROR_INTERRUPTED ? ENDING_INTERRUPTED : ENDING_UNREACHABLE;
+        return;
+    }
+    bool going =
+        secure_at_once(player) && (session_hurries(&play->session) || await_replies(player));
+    while (going)
+        going = take_turn(player);
+    secure_conclude(player);
+    Fault *stack = player->options.sample_stack && play->ending == ENDING_SILENT
+                       ? ARENA_NEW(player->judge->arena, Fault)
+                       : NULL;
+    if (stack && connection_sample_stack(&player->connection, stack))
+        play->fault = stack;
+    connection_close(&player->connection);
+}
+
 Play *drive_case(Driver *driver, const Case *subject, PlayOptions options, Arena *arena) {
     Play *play = ARENA_NEW(arena, Play);
+    Case *adapted = arena_clone(arena, subject, sizeof *subject);
+    play->unplayable = !drive_adapt(driver, adapted, arena);
     if (driver->entropy.state == 0)
         driver->entropy = random_unpredictable();
-    session_start(&play->session, subject, driver->settings,
+    session_start(&play->session, adapted, driver->settings,
                   (Random){random_next(&driver->entropy)}, arena);
     play->session.no_deliver = driver->no_deliver;
     play->session.judge.memo = &driver->memo;
@@ -258,20 +313,11 @@ Play *drive_case(Driver *driver, const Case *subject, PlayOptions options, Arena
         .driver = driver, .play = play, .judge = &play->session.judge, .options = options};
     driver->outbox.size = 0;
     play->error = arena_take(arena, sizeof *play->error);
-    Nanoseconds connect_timeout = clamp(reply_timeout(&player), SECOND, 10 * SECOND);
-    if (connection_open(&player.connection, driver->target, connect_timeout, play->error)) {
-        bool going = session_hurries(&play->session) || await_replies(&player);
-        while (going)
-            going = take_turn(&player);
-        Fault *stack =
-            options.sample_stack && play->ending == ENDING_SILENT ? ARENA_NEW(arena, Fault) : NULL;
-        if (stack && connection_sample_stack(&player.connection, stack))
-            play->fault = stack;
-        connection_close(&player.connection);
-    } else {
-        play->ending =
-            play->error->kind == ERROR_INTERRUPTED ? ENDING_INTERRUPTED : ENDING_UNREACHABLE;
+    if (play->unplayable) {
+        play->ending = ENDING_REFUSED;
+        return play;
     }
+    converse(&player);
     refine_ending(play);
     look_for_fault(&player);
     return play;

@@ -6,6 +6,8 @@
 #include "case/session.h"
 #include "target/connection.h"
 
+typedef enum { TLS_UNTRIED, TLS_WORKS, TLS_BROKEN } TlsStanding;
+
 typedef struct {
     Target *target;
     const Settings *settings;
@@ -14,10 +16,13 @@ typedef struct {
 
     Random entropy;
     Nanoseconds slowest; /* the longest wait that has ended in a reply */
-    bool closes_first;   /* half-close with the last message */
+    Nanoseconds slowest_handshake;
+    bool closes_first; /* half-close with the last message */
     size_t round_trips;
     Buffer inbox, outbox;
-    Memo memo; /* to be emptied if the spec changes */
+    Memo memo;                /* to be emptied if the spec changes */
+    TlsStanding tls_standing; /* once it is broken, a play ends where its handshake would be */
+    Error tls_failure;        /* why it is */
 } Driver;
 
 typedef enum {
@@ -39,6 +44,16 @@ typedef enum {
     ENDING_INTERRUPTED,
 } Ending;
 
+/* How far TLS got. From SKIPPED on, the play's `error` says why it got no further. */
+typedef enum {
+    SECURITY_OFF,
+    SECURITY_ON,
+    SECURITY_SKIPPED,       /* since it is known to be broken */
+    SECURITY_CUT,           /* closed after the handshake, before the server had said anything */
+    SECURITY_FAILED,        /* in the handshake */
+    SECURITY_MISCONFIGURED, /* the user has to mend it, as when a certificate is not trusted */
+} Security;
+
 typedef struct {
     Session session;
     Transcript transcript;
@@ -47,12 +62,23 @@ typedef struct {
     Nanoseconds waited; /* in vain, for SILENT and ENDLESS */
     Fault *fault;       /* for FAULT, and for SILENT if its stack was asked for; else NULL */
     Error *error;       /* for UNREACHABLE */
+    bool unplayable;    /* with --starttls; it then counts as REFUSED */
+    Security security;
+    bool certificate_wanted; /* the server asked for the client's */
+    bool injected; /* the step under test went in plain text, and was unanswered when TLS began */
 } Play;
 
 typedef struct {
     Pace pace;
     bool sample_stack; /* of a server that hangs */
 } PlayOptions;
+
+/* Refuses TLS options that the spec has no use for. */
+MUST_USE bool drive_check_tls(const Spec *spec, const TlsOptions *options, Error *error);
+
+/* Makes a case what will be played: with --starttls, one that begins by starting TLS. Returns false
+ * if it cannot be played so. Doing it twice changes nothing, and drive_case does it too. */
+bool drive_adapt(const Driver *driver, Case *subject, Arena *arena);
 
 Play *drive_case(Driver *driver, const Case *subject, PlayOptions options, Arena *arena);
 void driver_free(Driver *driver);

@@ -1,5 +1,6 @@
 /* Showing a conversation to a person, and saying why it failed. */
 #include "base/escape.h"
+#include "case/upgrade.h"
 #include "drive/drive.h"
 
 enum { WIDEST_LINE = 100, MOST_LINES = 4, SHOWN_UTTERANCES = 6 };
@@ -77,6 +78,33 @@ static void suggest_parameters(Buffer *out, const Spec *spec, const Message *ref
     }
 }
 
+static bool starts_like_tls(const Play *play) {
+    ARRAY_EACH (utterance, play->transcript)
+        if (utterance->side == SIDE_SERVER)
+            return tls_is_record(utterance->bytes);
+    return play->ending == ENDING_SILENT || play->ending == ENDING_CLOSED;
+}
+
+static void suggest_tls(Buffer *out, const Play *play, const TlsOptions *options, bool refused) {
+    const Judge *judge = &play->session.judge;
+    if (play->certificate_wanted && !options->certificate)
+        buffer_printf(out,
+                      "\n  It asked for a client certificate: give one with --cert and --key.");
+    if (judge->spec->datagrams || play->security != SECURITY_OFF)
+        return;
+    if (starts_like_tls(play))
+        buffer_printf(out, "\n  If it expects TLS from the first byte, add --tls.");
+    else if (refused && options->upgrade_first)
+        buffer_printf(out, "\n  If it does not offer TLS, leave out --starttls.");
+    else if (refused && judge->client_messages > 0 &&
+             upgrade_case(judge->spec, judge->arena).steps.count > 0)
+        buffer_printf(out, "\n  If it insists on TLS first, add --starttls.");
+}
+
+static bool failed_in_tls(const Play *play) {
+    return play->security >= SECURITY_SKIPPED && play->ending != ENDING_FAULT;
+}
+
 static void describe(Buffer *out, const Play *play, const char *what) {
     const Session *session = &play->session;
     size_t step = session->judge.client_messages;
@@ -117,6 +145,14 @@ bool play_explain_failure(const Play *play, Driver *driver, const char *what, Er
         *error = *play->error;
         return false;
     }
+    if (play->unplayable)
+        return error_set(error, ERROR_INPUT,
+                         "%s cannot be played once TLS has started\n  Leave out --starttls", what);
+    if (failed_in_tls(play)) {
+        *error = *play->error;
+        target_append_output(driver->target, error);
+        return false;
+    }
     const Spec *spec = driver->settings->spec;
     const Message *last = play->session.last;
     Buffer out = {0};
@@ -138,6 +174,7 @@ bool play_explain_failure(const Play *play, Driver *driver, const char *what, Er
                       spec->protocol);
     else if (play->ending != ENDING_FAULT && !understood)
         buffer_printf(&out, "\n  Check that it speaks %s on this port.", spec->protocol);
+    suggest_tls(&out, play, target_tls(driver->target), refused);
     error_set(error, ERROR_TARGET, "%s %s", target_name(driver->target), buffer_string(&out));
     buffer_free(&out);
     target_append_output(driver->target, error);

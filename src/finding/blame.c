@@ -17,11 +17,24 @@ static bool is_like(const Symptom *symptom, const Symptom *like, bool exactly) {
                                          : symptom->key == like->key;
 }
 
+/* A finding's file then holds every step that was played, and replays with no option. */
+static void adapt(const Driver *driver, Evidence *evidence, Arena *arena) {
+    Cases earlier = evidence->earlier;
+    evidence->earlier = (Cases){0};
+    ARRAY_EACH (original, earlier) {
+        Case adapted = *original;
+        if (drive_adapt(driver, &adapted, arena))
+            ARRAY_PUSH(arena, &evidence->earlier, adapted);
+    }
+    drive_adapt(driver, &evidence->subject, arena);
+}
+
 bool evidence_repeat(Rig *rig, const Evidence *evidence, const Symptom *like, bool exactly,
                      PlayOptions options, bool fresh, Evidence *seen, Arena *arena, Error *error) {
     Symptom wanted = *like;
     const Case *subject = arena_clone(arena, &evidence->subject, sizeof *subject);
     *seen = (Evidence){.earlier = evidence->earlier, .subject = *subject};
+    adapt(&rig->driver, seen, arena);
     if (rig->dead)
         return true;
     seen->play = rig_play(rig, &seen->earlier, subject, options, fresh, arena, error);

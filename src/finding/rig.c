@@ -1,10 +1,12 @@
 #include "finding/rig.h"
 
+#include "case/upgrade.h"
+
 static const Nanoseconds comeback_time = 3 * SECOND;
 
 bool play_succeeded(const Play *play) {
     const Session *session = &play->session;
-    return play->ending == ENDING_DONE && session->focus_reached &&
+    return play->ending == ENDING_DONE && session->focus_reached && play->security <= SECURITY_ON &&
            (!session->focus || session->focus->answer == ANSWER_SUCCESS ||
             /* It may take our half-close for the end, and not answer the last step. */
             (session->focus->answer == ANSWER_NONE && session->judge.closed[SIDE_SERVER]));
@@ -19,8 +21,8 @@ static bool make_ready(Rig *rig, bool fresh, Error *error) {
     return target_restart(target, error);
 }
 
-static Play *play_one(Rig *rig, const Case *subject, PlayOptions options, Arena *arena,
-                      Error *error) {
+static Play *play_once(Rig *rig, const Case *subject, PlayOptions options, Arena *arena,
+                       Error *error) {
     Play *play = drive_case(&rig->driver, subject, options, arena);
     Ending ending = play->ending;
     rig->used = true;
@@ -29,11 +31,42 @@ static Play *play_one(Rig *rig, const Case *subject, PlayOptions options, Arena 
                     ending == ENDING_UNREACHABLE;
     if (ending == ENDING_INTERRUPTED)
         error_set(error, ERROR_INTERRUPTED, "interrupted");
-    else if (ending == ENDING_UNREACHABLE && play->error->kind == ERROR_LOCAL)
+    else if ((ending == ENDING_UNREACHABLE && play->error->kind == ERROR_LOCAL) ||
+             play->security == SECURITY_MISCONFIGURED)
         *error = *play->error;
     else
         return play;
     return NULL;
+}
+
+/* If TLS fails before it has ever worked, a valid conversation tells whether the case is to blame.
+ * If it is not, no more handshakes are tried. */
+static Play *play_one(Rig *rig, const Case *subject, PlayOptions options, Arena *arena,
+                      Error *error) {
+    Driver *driver = &rig->driver;
+    Play *play = play_once(rig, subject, options, arena, error);
+    if (!play || play->security < SECURITY_CUT || play->ending == ENDING_FAULT ||
+        driver->tls_standing != TLS_UNTRIED || target_tls(driver->target)->at_once)
+        return play;
+    Case upgrade = upgrade_case(driver->settings->spec, arena);
+    if (!make_ready(rig, false, error))
+        return NULL;
+    const Play *probe = play_once(rig, &upgrade, (PlayOptions){.pace = PACE_USUAL}, arena, error);
+    if (!probe)
+        return NULL;
+    if (probe->security < SECURITY_CUT || probe->ending == ENDING_FAULT ||
+        driver->tls_standing == TLS_WORKS)
+        return play;
+    driver->tls_standing = TLS_BROKEN;
+    driver->tls_failure = *probe->error;
+    return make_ready(rig, false, error) ? play_once(rig, subject, options, arena, error) : NULL;
+}
+
+const char *rig_tls_notice(const Rig *rig, Arena *arena) {
+    if (rig->driver.tls_standing != TLS_BROKEN)
+        return NULL;
+    return arena_printf(arena, "%s\n  The cases that need TLS go uncounted.",
+                        rig->driver.tls_failure.message);
 }
 
 Play *rig_play(Rig *rig, const Cases *earlier, const Case *subject, PlayOptions options, bool fresh,

@@ -31,4 +31,7 @@ MUST_USE Play *rig_probe(Rig *rig, Arena *arena, Error *error);
  * whatever supervises it a few seconds to bring it back, and sets `dead` if nothing does. */
 bool rig_finds_server_gone(Rig *rig);
 
+/* What to tell the user if the server has turned out unable to do TLS, or else NULL. */
+const char *rig_tls_notice(const Rig *rig, Arena *arena);
+
 bool play_succeeded(const Play *play);

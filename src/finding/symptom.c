@@ -51,6 +51,12 @@ static const char *quote(const Play *play, Bytes bytes) {
     return quote_whole(play, bytes_slice(bytes, 0, end ? (size_t)(end - bytes.data) : bytes.size));
 }
 
+/* What the server owed an answer to when the play ended. */
+static const char *awaited_name(const Play *play) {
+    return play->security == SECURITY_FAILED ? "the TLS handshake"
+                                             : message_name(play->session.last);
+}
+
 /* Until the step under test has been sent, only valid input can be to blame. */
 static Symptom symptom_of_case(const Play *play, FindingKind kind, const char *summary) {
     const Session *session = &play->session;
@@ -76,7 +82,7 @@ static Symptom with_stack(Symptom symptom, const Play *play) {
 }
 
 static Symptom symptom_of_hang(const Play *play) {
-    const char *name = message_name(play->session.last);
+    const char *name = awaited_name(play);
     const char *summary = play->ending == ENDING_ENDLESS ? "answers without end"
                           : play->fault ? arena_printf(arena_of(play), "no reply to %s: %s", name,
                                                        play->fault->summary)
@@ -102,6 +108,8 @@ static const Message *last_reply(const Judge *judge) {
  * one such place in its code from another, as a stack would. */
 static Symptom symptom_of_close(const Play *play) {
     const Message *reply = last_reply(&play->session.judge);
+    if (play->security == SECURITY_FAILED)
+        return symptom_of_case(play, KIND_CLOSED, "closed in the TLS handshake");
     if (!reply && !play->session.last)
         return symptom_of_case(play, KIND_CLOSED, "closed with no greeting");
     if (!reply || !reply->request || reply->request->answer != ANSWER_FAILURE)
@@ -135,9 +143,11 @@ static const char *site_of(const Message *message, const Node *node, Arena *aren
 
 static void add_acceptances(Symptoms *symptoms, const Play *play) {
     const Message *focus = play->session.focus;
-    /* With other messages in flight, it is not certain which one a reply belongs to. */
+    /* With other messages in flight, it is not certain which one a reply belongs to. A
+     * handshake between the two replies settles that. */
     if (!focus || focus->answer != ANSWER_SUCCESS || play->session.split ||
-        play->session.subject->steps.items[play->session.subject->focus].hurried)
+        (play->session.subject->steps.items[play->session.subject->focus].hurried &&
+         !play->injected))
         return;
     if (!message_owed_refusal(focus))
         return;

@@ -7,7 +7,7 @@
 #include <strings.h>
 
 typedef struct {
-    char host[256];
+    char host[HOST_SIZE];
     uint16_t port;
 } Endpoint;
 
@@ -28,6 +28,13 @@ bool address_is_loopback(const Address *address) {
     if (address->any.sa_family == AF_INET)
         return ntohl(address->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
     return IN6_IS_ADDR_LOOPBACK(&address->v6.sin6_addr);
+}
+
+bool addresses_are_loopback(const Addresses *addresses) {
+    for (size_t i = 0; i < addresses->count; i++)
+        if (!address_is_loopback(&addresses->items[i]))
+            return false;
+    return addresses->count > 0;
 }
 
 bool address_is_wildcard(const Address *address) {
@@ -72,11 +79,17 @@ static bool read_port(const char *text, uint16_t *port) {
     return ascii_is_digit((uint8_t)text[0]) && *end == '\0' && number > 0 && number <= UINT16_MAX;
 }
 
+Bytes address_host(const char *text) {
+    bool bracketed = text[0] == '[';
+    return bytes_slice(bytes_of(text + bracketed), 0,
+                       strcspn(text + bracketed, bracketed ? "]" : ":"));
+}
+
 static bool read_endpoint(const TargetOptions *options, Endpoint *endpoint, Error *error) {
     const char *text = options->connect;
     bool bracketed = text[0] == '[';
     const char *host = text + bracketed;
-    size_t size = strcspn(host, bracketed ? "]" : ":");
+    size_t size = address_host(text).size;
     const char *rest = host + size + (bracketed && host[size] == ']');
     if (size == 0 || size >= sizeof endpoint->host || (bracketed && host[size] != ']') ||
         (*rest && (*rest != ':' || strchr(rest + 1, ':'))))
@@ -147,10 +160,7 @@ bool address_resolve(const TargetOptions *options, Addresses *addresses, Error *
         return false;
     addresses->count = 0;
     add_without_dns(&endpoint, addresses);
-    bool local = addresses->count > 0;
-    for (size_t i = 0; i < addresses->count; i++)
-        local = local && address_is_loopback(&addresses->items[i]);
-    if (!local && !options->allow_remote)
+    if (!addresses_are_loopback(addresses) && !options->allow_remote)
         return error_set(error, ERROR_INPUT,
                          "%s is not a loopback address, and these tests can crash a server\n"
                          "  If you are allowed to test it, add --allow-remote",

@@ -5,7 +5,7 @@
 
 #include <netinet/in.h>
 
-enum { ADDRESS_LIMIT = 8, ADDRESS_TEXT_SIZE = 64 };
+enum { ADDRESS_LIMIT = 8, ADDRESS_TEXT_SIZE = 64, HOST_SIZE = 256 };
 
 typedef union {
     struct sockaddr_in6 v6; /* first, so that {0} clears all of it */
@@ -24,6 +24,11 @@ typedef struct {
 
 /* Resolves `options->connect`. Without `allow_remote` it sends no packet, not even to DNS. */
 MUST_USE bool address_resolve(const TargetOptions *options, Addresses *addresses, Error *error);
+
+/* The host in HOST:PORT or [IPV6]:PORT. */
+Bytes address_host(const char *text);
+
+bool addresses_are_loopback(const Addresses *addresses);
 
 Address address_loopback(int family, uint16_t port);
 bool address_is_loopback(const Address *address);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum {
@@ -21,6 +22,8 @@ enum {
 #define COARSE_SLICE (20 * MILLISECOND)
 #define SHORTEST_SLICE (250 * MICROSECOND)
 #define LONGEST_SLICE (10 * MILLISECOND)
+/* For room to send close_notify in. The TCP shutdown says the same, if less politely. */
+#define FAREWELL_PATIENCE (100 * MILLISECOND)
 
 static Nanoseconds shorter(Nanoseconds a, Nanoseconds b) {
     return a < b ? a : b;
@@ -136,7 +139,7 @@ static Arrival wait_for_room(Connection *connection, Nanoseconds deadline) {
     }
 }
 
-Arrival connection_send(Connection *connection, Bytes bytes, Nanoseconds timeout) {
+static Arrival send_on_wire(Connection *connection, Bytes bytes, Nanoseconds timeout) {
     const Target *target = connection->target;
     if (target->options->datagrams) {
         bool v4 = target->addresses.items[0].any.sa_family == AF_INET;
@@ -201,14 +204,18 @@ static Nanoseconds next_slice(const Silence *silence) {
     return shorter(slice, silence->patience.timeout - elapsed);
 }
 
+/* Nagle's algorithm may be holding the rest of a reply until we acknowledge. */
+static void acknowledge(const Connection *connection) {
+    if (!connection->target->options->datagrams)
+        setsockopt(connection->fd, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
+}
+
 static Arrival wait_precisely(Connection *connection, Buffer *into, Silence *silence) {
     for (;;) {
         Arrival verdict = ARRIVAL_TIMEOUT;
         bool over = false;
         if (!wait_for(connection, POLLIN, next_slice(silence))) {
-            /* Nagle's algorithm may be holding the rest of a reply until we acknowledge. */
-            if (!connection->target->options->datagrams)
-                setsockopt(connection->fd, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
+            acknowledge(connection);
             over = judge_silence(connection, silence, &verdict);
         }
         /* Whatever the verdict, data that came before it goes first. */
@@ -222,7 +229,7 @@ static Arrival wait_precisely(Connection *connection, Buffer *into, Silence *sil
 
 /* A blocking recv is the cheapest wait, but its time-out counts in kernel ticks of up to 10 ms.
  * So for a while after a silence, when another is likely, waits start with ppoll instead. */
-Arrival connection_receive(Connection *connection, Buffer *into, Patience patience) {
+static Arrival receive_from_wire(Connection *connection, Buffer *into, Patience patience) {
     Target *target = connection->target;
     if (connection->early.size > 0) {
         buffer_add(into, buffer_bytes(&connection->early));
@@ -245,7 +252,92 @@ Arrival connection_receive(Connection *connection, Buffer *into, Patience patien
     return arrival == ARRIVAL_CLOSED ? after_close(connection) : arrival;
 }
 
+static Arrival send_sealed(Connection *connection, Nanoseconds timeout) {
+    Bytes sealed = tls_take_output(connection->tls);
+    return sealed.size > 0 ? send_on_wire(connection, sealed, timeout) : ARRIVAL_DATA;
+}
+
+/* Sends what TLS has to say by itself, and waits for more cipher text. A server that has stopped
+ * reading may still have said why. */
+static Arrival trade_sealed(Connection *connection, Patience patience, Nanoseconds start) {
+    patience.timeout -= clock_now() - start;
+    if (patience.timeout <= 0)
+        return ARRIVAL_TIMEOUT;
+    Arrival arrival = send_sealed(connection, patience.timeout);
+    if (arrival != ARRIVAL_DATA && arrival != ARRIVAL_CLOSED)
+        return arrival;
+    connection->sealed.size = 0;
+    arrival = receive_from_wire(connection, &connection->sealed, patience);
+    if (arrival == ARRIVAL_DATA)
+        tls_feed(connection->tls, buffer_bytes(&connection->sealed));
+    return arrival;
+}
+
+bool connection_start_tls(Connection *connection, Error *error) {
+    connection->tls = tls_new(&connection->target->tls, error);
+    return connection->tls != NULL;
+}
+
+Arrival connection_shake_hands(Connection *connection, Patience patience) {
+    Nanoseconds start = clock_now();
+    Handshake handshake = tls_shake_hands(connection->tls);
+    while (handshake == HANDSHAKE_WAITING) {
+        Arrival arrival = trade_sealed(connection, patience, start);
+        if (arrival != ARRIVAL_DATA)
+            return arrival;
+        acknowledge(connection);
+        handshake = tls_shake_hands(connection->tls);
+    }
+    /* Our last flight, or the alert that tells the server's log why we leave. */
+    Arrival sending = send_sealed(connection, patience.timeout);
+    if (handshake == HANDSHAKE_FAILED)
+        return after_close(connection);
+    return sending == ARRIVAL_CLOSED ? ARRIVAL_DATA : sending;
+}
+
+void connection_explain_tls(const Connection *connection, Arrival arrival, Nanoseconds waited,
+                            Error *error) {
+    char silence[64];
+    (void)snprintf(silence, sizeof silence, "no answer in %.1f s", clock_seconds(waited));
+    error_set(error, ERROR_TARGET, "the TLS handshake with %s failed: ", connection->target->name);
+    tls_explain(connection->tls, arrival == ARRIVAL_CLOSED ? "it closed the connection" : silence,
+                error);
+}
+
+Arrival connection_send(Connection *connection, Bytes bytes, Nanoseconds timeout) {
+    if (!connection->tls)
+        return send_on_wire(connection, bytes, timeout);
+    return tls_write(connection->tls, bytes) ? send_sealed(connection, timeout)
+                                             : after_close(connection);
+}
+
+/* Each read takes all the plain text there is, so none hides in OpenSSL while the wire is quiet. */
+Arrival connection_receive(Connection *connection, Buffer *into, Patience patience) {
+    if (!connection->tls)
+        return receive_from_wire(connection, into, patience);
+    size_t before = into->size;
+    Nanoseconds start = clock_now();
+    for (size_t round = 0;; round++) {
+        bool open = tls_read(connection->tls, into);
+        connection->heard_in_tls |= into->size > before;
+        if (into->size > before)
+            return ARRIVAL_DATA;
+        if (!open)
+            return after_close(connection);
+        /* What came was a session ticket, or the start of a record. */
+        if (round > 0)
+            acknowledge(connection);
+        Arrival arrival = trade_sealed(connection, patience, start);
+        if (arrival != ARRIVAL_DATA)
+            return arrival;
+    }
+}
+
 void connection_half_close(Connection *connection) {
+    if (connection->tls) {
+        tls_finish(connection->tls);
+        send_sealed(connection, FAREWELL_PATIENCE);
+    }
     if (!connection->target->options->datagrams)
         shutdown(connection->fd, SHUT_WR);
 }
@@ -261,5 +353,8 @@ void connection_close(Connection *connection) {
     if (connection->target && connection->fd >= 0)
         close(connection->fd);
     connection->fd = -1;
+    tls_free(connection->tls);
+    connection->tls = NULL;
     buffer_free(&connection->early);
+    buffer_free(&connection->sealed);
 }

@@ -1,15 +1,19 @@
-/* One TCP connection or UDP association with the target. Its owner calls connection_close. */
+/* One TCP connection or UDP association with the target. Its owner calls connection_close.
+ * Once TLS has started, what is sent and received is the plain text. */
 #pragma once
 
 #include "base/buffer.h"
-#include "target/target.h"
+#include "target/tls.h"
 
 typedef struct {
     Target *target;
     int fd;
     uint64_t serial; /* its place among the target's connections */
-    uint64_t sent;
-    Buffer early; /* what arrived while a send was waiting */
+    uint64_t sent;   /* bytes on the wire */
+    Buffer early;    /* what arrived on the wire while a send was waiting */
+    Tls *tls;        /* or NULL */
+    Buffer sealed;   /* room for cipher text as it arrives */
+    bool heard_in_tls;
 } Connection;
 
 typedef enum {
@@ -36,6 +40,16 @@ Arrival connection_send(Connection *connection, Bytes bytes, Nanoseconds timeout
 
 /* Appends one datagram, or what has arrived of the stream, to `into`. */
 Arrival connection_receive(Connection *connection, Buffer *into, Patience patience);
+
+MUST_USE bool connection_start_tls(Connection *connection, Error *error);
+
+/* Follows connection_start_tls, and returns ARRIVAL_DATA if it succeeds. A handshake that either
+ * side breaks off is ARRIVAL_CLOSED. */
+Arrival connection_shake_hands(Connection *connection, Patience patience);
+
+/* Says why TLS ended with `arrival` before it had carried anything. */
+void connection_explain_tls(const Connection *connection, Arrival arrival, Nanoseconds waited,
+                            Error *error);
 
 /* Tells a TCP server that nothing more will be sent. */
 void connection_half_close(Connection *connection);

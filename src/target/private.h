@@ -3,6 +3,7 @@
 
 #include "target/channel.h"
 #include "target/logwatch.h"
+#include "target/tls_context.h"
 
 /* The sources that have told of the latest crash, so that it counts once. */
 typedef struct {
@@ -18,6 +19,7 @@ struct Target {
     Command command;
     Channel channel;
     LogWatch log; /* unused if its path is NULL */
+    TlsContext tls;
     uint64_t connections;
     unsigned precise_waits; /* see connection_receive */
     Witnesses witnesses;

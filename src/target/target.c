@@ -89,6 +89,7 @@ static bool set_up(Target *target, Error *error) {
     const TargetOptions *options = target->options;
     if (!check_usage(options, error) ||
         (options->connect && !address_resolve(options, &target->addresses, error)) ||
+        !tls_context_prepare(&target->tls, options, &target->addresses, error) ||
         (options->watch_log && !logwatch_open(&target->log, options->watch_log, error)) ||
         (options->command && !prepare_command(target, error)))
         return false;
@@ -115,6 +116,7 @@ void target_close(Target *target) {
     if (!target)
         return;
     channel_close(&target->channel);
+    tls_context_close(&target->tls);
     command_free(&target->command);
     if (target->log.path)
         logwatch_close(&target->log);
@@ -132,6 +134,10 @@ const char *target_notice(const Target *target) {
 
 bool target_is_launched(const Target *target) {
     return target->options->command != NULL;
+}
+
+const TlsOptions *target_tls(const Target *target) {
+    return &target->options->tls;
 }
 
 bool target_is_watchable(const Target *target) {

@@ -45,6 +45,8 @@ const char *target_notice(const Target *target);
 
 bool target_is_launched(const Target *target);
 
+const TlsOptions *target_tls(const Target *target);
+
 /* False once a launched server, or the one named by `pid`, has gone or no longer listens. */
 bool target_is_alive(Target *target);
 
