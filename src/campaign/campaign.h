@@ -8,6 +8,7 @@
 typedef struct {
     void *context;
     void (*notice)(void *context, const char *text);
+    void (*warning)(void *context, const char *text);
     void (*progress)(void *context, const Results *results, size_t planned);
     void (*found)(void *context, const Finding *finding);
 } Observer;

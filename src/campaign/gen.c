@@ -1,48 +1,103 @@
 #include "campaign/gen.h"
 
-static bool write_case(const Campaign *campaign, size_t index, const Session *session,
+#include "capture/writer.h"
+#include "measure/recording.h"
+
+typedef struct {
+    Campaign *campaign;
+    const GenOptions *options;
+    const char *folder; /* of the files, or NULL */
+    CaptureWriter *capture;
+    HashSet seeds;
+    Memo memo;
+    Arena arena; /* for one case */
+} Writer;
+
+static const char *path_of(Writer *writer, size_t index, const Case *subject, const char *suffix) {
+    return arena_printf(&writer->arena, "%s/%06zu-%s%s", writer->folder, index + 1,
+                        id_text(case_id(subject), &writer->arena), suffix);
+}
+
+static bool write_case(Writer *writer, size_t index, const Session *session,
                        const Transcript *transcript, Error *error) {
+    const Campaign *campaign = writer->campaign;
     const Judge *judge = &session->judge;
     json_t *details = json_pack("{s:s, s:o}", "verdict", verdict_name(judge_verdict(judge)),
                                 "broken", json_of_rules(judge->spec, &judge->broken));
     json_t *file = case_file_make(session->subject, campaign->suite->settings,
                                   campaign->packed_spec, transcript, details);
-    const char *path =
-        arena_printf(judge->arena, "%s/" CASES_NAME "/%06zu-%s.json", campaign->options.directory,
-                     index + 1, id_text(case_id(session->subject), judge->arena));
-    bool written = json_write(path, file, false, error);
+    bool written =
+        json_write(path_of(writer, index, session->subject, ".json"), file, false, error);
     json_decref(file);
     json_decref(details);
     return written;
 }
 
-static bool generate_case(Campaign *campaign, size_t index, Memo *memo, Arena *arena,
-                          Error *error) {
-    const Suite *suite = campaign->suite;
-    Case subject = suite_case(suite, index, arena);
+/* Fuzzers refuse an empty seed, and cases that differ only in their timing are one seed. */
+static bool write_seed(Writer *writer, size_t index, const Case *subject,
+                       const Transcript *transcript, Error *error) {
+    Buffer seed = {0};
+    ARRAY_EACH (utterance, *transcript)
+        if (utterance->side == SIDE_CLIENT)
+            buffer_add(&seed, utterance->bytes);
+    Bytes bytes = buffer_bytes(&seed);
+    bool written = bytes.size == 0 ||
+                   !hashset_add(&writer->seeds, bytes_hash(bytes, 0), &writer->campaign->arena) ||
+                   file_write(path_of(writer, index, subject, SEED_SUFFIX), bytes, false, error);
+    buffer_free(&seed);
+    return written;
+}
+
+static bool generate_case(Writer *writer, size_t index, Error *error) {
+    Campaign *campaign = writer->campaign;
+    const Spec *spec = campaign->suite->settings->spec;
+    Case subject = suite_case(campaign->suite, index, &writer->arena);
     Session session;
     Transcript transcript = {0};
-    bool played = suite_rehearse(suite, &subject, memo, &session, &transcript, arena);
+    bool played = suite_rehearse(campaign->suite, &subject, &writer->memo, &session, &transcript,
+                                 &writer->arena);
+    if (played && writer->capture &&
+        !capture_writer_add(writer->capture, recording_of_rehearsal(&session.judge).events,
+                            spec->datagrams, spec->port, error))
+        return false;
+    if (campaign->done[index])
+        return true;
+    if (writer->folder &&
+        !(writer->options->raw ? write_seed(writer, index, &subject, &transcript, error)
+                               : write_case(writer, index, &session, &transcript, error)))
+        return false;
     Score score = score_of(&session.judge);
     score.aim = subject.rule ? subject.rule->index : NO_RULE;
     score.counted = played;
-    return (!campaign->store || write_case(campaign, index, &session, &transcript, error)) &&
-           campaign_record(campaign, index, &subject, &score, error);
+    return campaign_record(campaign, index, &subject, &score, error);
 }
 
-bool campaign_generate(Campaign *campaign, Error *error) {
-    Arena arena = {0};
-    Memo memo = {0};
-    bool going = campaign_open_store(campaign, error) &&
-                 (!campaign->store ||
-                  directory_make(
-                      arena_printf(&arena, "%s/" CASES_NAME, campaign->options.directory), error));
+static bool open_folder(Writer *writer, Error *error) {
+    Campaign *campaign = writer->campaign;
+    const char *directory = campaign->results.directory = campaign->options.directory;
+    if (!directory)
+        return true;
+    writer->folder = writer->options->raw
+                         ? directory
+                         : arena_printf(&campaign->arena, "%s/" CASES_NAME, directory);
+    if (writer->options->raw)
+        return directory_make(directory, error) && directory_clear(directory, error) &&
+               directory_clear_seeds(directory, error);
+    return campaign_open_store(campaign, error) && directory_make(writer->folder, error);
+}
+
+bool campaign_generate(Campaign *campaign, const GenOptions *options, Error *error) {
+    Writer writer = {.campaign = campaign, .options = options};
+    bool going = open_folder(&writer, error) &&
+                 (!options->pcap || (writer.capture = capture_writer_open(options->pcap, error)));
     for (size_t i = 0; going && i < campaign->case_count && !interrupt_pending(); i++) {
-        arena_reset(&arena);
-        going = campaign->done[i] || generate_case(campaign, i, &memo, &arena, error);
+        arena_reset(&writer.arena);
+        going = (campaign->done[i] && !writer.capture) || generate_case(&writer, i, error);
     }
-    arena_free(&arena);
-    memo_free(&memo);
+    if (writer.capture && !capture_writer_close(writer.capture, going ? error : &(Error){0}))
+        going = false;
+    arena_free(&writer.arena);
+    memo_free(&writer.memo);
     return going && campaign_finish(campaign, error) &&
            (!interrupt_pending() || error_set(error, ERROR_INTERRUPTED, "interrupted"));
 }

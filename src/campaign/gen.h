@@ -3,5 +3,10 @@
 
 #include "campaign/campaign.h"
 
+typedef struct {
+    bool raw;         /* the directory gets only the client's bytes, as seeds for other fuzzers */
+    const char *pcap; /* a capture to write too, or NULL */
+} GenOptions;
+
 /* Rehearses the suite, and writes each case if there is a directory. */
-MUST_USE bool campaign_generate(Campaign *campaign, Error *error);
+MUST_USE bool campaign_generate(Campaign *campaign, const GenOptions *options, Error *error);

@@ -21,7 +21,11 @@ bool command_plan(Invocation *invocation, Error *error);
 bool command_gen(Invocation *invocation, Error *error);
 bool command_run(Invocation *invocation, Error *error);
 bool command_replay(Invocation *invocation, Error *error);
+bool command_cover(Invocation *invocation, Error *error);
 bool command_report(Invocation *invocation, Error *error);
+
+/* Loads the spec that the first operand names, and sets the parameters that were given. */
+MUST_USE bool invocation_load_spec(Invocation *invocation, Error *error);
 
 /* Loads the one SPEC operand, sets its parameters and builds its suite. Where nothing is going to
  * be sent, `stand_ins` fills parameters that have no value. */

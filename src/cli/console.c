@@ -1,7 +1,5 @@
 #include "cli/console.h"
 
-#include "base/escape.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -57,12 +55,20 @@ void console_flush(Console *console) {
     text->size = 0;
 }
 
-void console_notice(void *console, const char *text) {
-    Page page = {.colour = ((Console *)console)->colour};
-    page_print(&page, STYLE_BOLD, "note: ");
-    escape_text(&page.text, bytes_of(text));
+static void say_labelled(Console *console, Style style, const char *label, const char *text) {
+    Page page = {.colour = console->colour};
+    page_print(&page, style, "%s", label);
+    page_text(&page, text);
     buffer_add_byte(&page.text, '\n');
     say(console, &page);
+}
+
+void console_notice(void *console, const char *text) {
+    say_labelled(console, STYLE_BOLD, "note: ", text);
+}
+
+static void show_warning(void *console, const char *text) {
+    say_labelled(console, STYLE_WARNING, "warning: ", text);
 }
 
 static void show_progress(void *context, const Results *results, size_t planned) {
@@ -86,16 +92,13 @@ static void show_finding(void *console, const Finding *finding) {
 }
 
 Observer console_observer(Console *console) {
-    return (Observer){console, console_notice, show_progress, show_finding};
+    return (Observer){console, console_notice, show_warning, show_progress, show_finding};
 }
 
 static void show_error(Console *console, const Error *error) {
-    Page page = {.colour = console->colour};
-    if (error->kind != ERROR_SPEC && error->kind != ERROR_INTERRUPTED)
-        page_print(&page, STYLE_BAD, "error: ");
-    escape_text(&page.text, bytes_of(error->message));
-    buffer_add_byte(&page.text, '\n');
-    say(console, &page);
+    bool labelled = error->kind != ERROR_SPEC && error->kind != ERROR_INTERRUPTED;
+    say_labelled(console, labelled ? STYLE_BAD : STYLE_PLAIN, labelled ? "error: " : "",
+                 error->message);
 }
 
 static void print_json(Console *console, const Error *error) {

@@ -6,6 +6,8 @@ bool command_gen(Invocation *invocation, Error *error) {
     CampaignOptions *options = &invocation->options.campaign;
     if (options->reuse == REUSE_RESUME && !options->directory)
         return error_set(error, ERROR_INPUT, "name the directory to resume with -o DIR");
+    if (invocation->options.gen.raw && (!options->directory || options->reuse == REUSE_RESUME))
+        return error_set(error, ERROR_INPUT, "--format raw needs -o DIR, and cannot be resumed");
     if (!invocation_build_suite(invocation, true, error))
         return false;
     options->observer = console_observer(&invocation->console);
@@ -13,8 +15,11 @@ bool command_gen(Invocation *invocation, Error *error) {
     Campaign campaign;
     bool done = campaign_start(&campaign, ORIGIN_GEN, &invocation->suite, options,
                                invocation->started, error) &&
-                campaign_generate(&campaign, error);
+                campaign_generate(&campaign, &invocation->options.gen, error);
     done = invocation_conclude(invocation, &campaign, done, error);
+    if (done && !options->directory && !invocation->options.gen.pcap)
+        page_print(&invocation->console.page, STYLE_PLAIN,
+                   "No case was written: name a directory with -o, or a capture with --pcap.\n");
     campaign_free(&campaign);
     return done;
 }

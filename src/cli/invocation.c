@@ -1,6 +1,8 @@
+#include "campaign/cover.h"
 #include "cli/command.h"
 #include "cli/shipped.h"
 
+#include <fnmatch.h>
 #include <strings.h>
 
 static Spec *load_spec(const char *name, Arena *arena, Error *error) {
@@ -10,6 +12,11 @@ static Spec *load_spec(const char *name, Arena *arena, Error *error) {
             return spec_parse(arena_printf(arena, "%s.nm", shipped->name), shipped->text, error);
     }
     Bytes text;
+    if (fnmatch("*.pcap*", basename(name), FNM_CASEFOLD) == 0) {
+        error_set(error, ERROR_INPUT, "the spec comes first, as in: nearmiss cover %s %s",
+                  shipped_spec_at(0)->name, name);
+        return NULL;
+    }
     if (file_read_text(name, MAX_SPEC_SIZE, arena, &text, error))
         return spec_parse(name, text, error);
     if (!file_exists(name) && !strpbrk(name, "./")) {
@@ -21,31 +28,62 @@ static Spec *load_spec(const char *name, Arena *arena, Error *error) {
     return NULL;
 }
 
-static bool apply_settings(Invocation *invocation, bool stand_ins, Error *error) {
+bool invocation_load_spec(Invocation *invocation, Error *error) {
     Options *options = &invocation->options;
     Settings *settings = &invocation->settings;
+    if (options->operands.count == 0)
+        return error_set(error, ERROR_INPUT, "name a spec: %s, or the path of a .nm file",
+                         shipped_spec_at(0)->name);
+    invocation->spec = load_spec(options->operands.items[0], &options->arena, error);
+    if (!invocation->spec)
+        return false;
     *settings = settings_of(invocation->spec, &options->arena);
     ARRAY_EACH (setting, options->settings)
         if (!settings_set(settings, setting->name, setting->value, &options->arena, error))
             return false;
-    if (stand_ins)
-        *settings = settings_with_stand_ins(settings, &options->arena);
-    return settings_check(settings, error);
+    return true;
+}
+
+static bool leave_out_covered(Invocation *invocation, Error *error) {
+    Options *options = &invocation->options;
+    if (options->missing_from.count == 0)
+        return true;
+    Cover cover = {&invocation->settings, .ports = options->ports,
+                   .options = {.criterion = options->campaign.criterion,
+                               .observer = console_observer(&invocation->console)},
+                   .started = invocation->started, .spared = options->campaign.directory};
+    bool measured = cover_measure(&cover, &options->missing_from, error);
+    const Coverage *coverage = &cover.results.coverage;
+    size_t rules = invocation->spec->client_rule_count;
+    for (size_t i = 0; i < invocation->spec->rules.count; i++)
+        if (rule_is_covered(&coverage->rules[i]))
+            bitset_add(&options->suite.left_out, i);
+    if (measured)
+        console_notice(
+            &invocation->console,
+            arena_printf(&options->arena,
+                         "the tests of --missing-from cover %zu of %zu rules, which leaves %zu",
+                         coverage->covered, rules, rules - coverage->covered));
+    cover_free(&cover);
+    return measured;
 }
 
 bool invocation_build_suite(Invocation *invocation, bool stand_ins, Error *error) {
     Options *options = &invocation->options;
-    if (options->operands.count == 0)
-        return error_set(error, ERROR_INPUT, "name a spec: %s, or the path of a .nm file",
-                         shipped_spec_at(0)->name);
+    Settings *settings = &invocation->settings;
     if (options->operands.count > 1)
-        return error_set(error, ERROR_INPUT,
-                         "one spec is enough, and '%s' is a second\n"
-                         "  A server's address goes after --connect, and its command after --.",
-                         options->operands.items[1]);
-    invocation->spec = load_spec(options->operands.items[0], &options->arena, error);
-    if (!invocation->spec || !apply_settings(invocation, stand_ins, error) ||
-        !suite_build(&invocation->suite, &invocation->settings, &options->suite, error))
+        return error_set(
+            error, ERROR_INPUT, "one spec is enough, and '%s' is a second\n  %s",
+            options->operands.items[1],
+            options->missing_from.count > 0
+                ? "Give --missing-from a directory, or repeat it for each file."
+                : "A server's address goes after --connect, and its command after --.");
+    if (!invocation_load_spec(invocation, error) || !leave_out_covered(invocation, error))
+        return false;
+    if (stand_ins)
+        *settings = settings_with_stand_ins(settings, &options->arena);
+    if (!settings_check(settings, error) ||
+        !suite_build(&invocation->suite, settings, &options->suite, error))
         return false;
     if (invocation->suite.notice)
         console_notice(&invocation->console, invocation->suite.notice);

@@ -16,7 +16,7 @@ static const Command commands[] = {
     {"run", "SPEC [-o DIR] TARGET", "test a server, one broken rule at a time",
      "nearmiss run smtp --connect 127.0.0.1:25 --set recipient=me@example.com",
      GROUP_SETTINGS | GROUP_SUITE | GROUP_CAMPAIGN | GROUP_OUTPUT | GROUP_TARGET | GROUP_RUN |
-         GROUP_MEASURE | GROUP_FINDINGS,
+         GROUP_MEASURE | GROUP_FINDINGS | GROUP_CAPTURES,
      command_run},
     {"replay", "CASE_FILE_OR_DIR... TARGET", "play findings or cases again",
      "nearmiss replay nearmiss-out -- ./server --port {port}", GROUP_SETTINGS | GROUP_TARGET,
@@ -28,7 +28,13 @@ static const Command commands[] = {
      command_plan},
     {"gen", "SPEC [-o DIR]", "measure the suite and write it, with no server",
      "nearmiss gen smtp -o suite",
-     GROUP_SETTINGS | GROUP_SUITE | GROUP_CAMPAIGN | GROUP_OUTPUT | GROUP_MEASURE, command_gen},
+     GROUP_SETTINGS | GROUP_SUITE | GROUP_CAMPAIGN | GROUP_OUTPUT | GROUP_MEASURE | GROUP_CAPTURES |
+         GROUP_GEN,
+     command_gen},
+    {"cover", "SPEC FILE... [-o DIR]",
+     "measure anyone's tests: captures, seeds, case files or campaigns",
+     "nearmiss cover smtp boofuzz.pcap --port 2525 --html report.html",
+     GROUP_SETTINGS | GROUP_OUTPUT | GROUP_MEASURE | GROUP_CAPTURES | GROUP_COVER, command_cover},
     {"report", "DIR", "show a campaign, or write it as HTML, JUnit or SARIF",
      "nearmiss report nearmiss-out --html report.html", GROUP_MEASURE | GROUP_FINDINGS,
      command_report},

@@ -7,7 +7,8 @@
 
 typedef struct {
     const char *flag;
-    const char *value; /* its name in the help, or NULL if there is none */
+    const char
+        *value; /* its name in the help, or NULL; in brackets, a number that may be left out */
     OptionGroup group;
     ValueReader *read;
     size_t offset;
@@ -73,6 +74,15 @@ static const Option table[] = {
      "every way in every context"},
     {"--no-deliver", NULL, GROUP_SUITE, value_flag, AT(suite.plan.no_deliver),
      "complete no delivery, such as a mail"},
+    {"--missing-from", "FILE", GROUP_CAMPAIGN, value_list, AT(missing_from),
+     "only cases for the rules that these tests do not cover"},
+    {"--port", "N", GROUP_CAPTURES, value_port, AT(ports),
+     "the server's port in captures; may be repeated"},
+    {"--explain", "[N]", GROUP_COVER, value_explain, AT(explain),
+     "show conversation N, or the first that breaks a rule"},
+    {"--pcap", "FILE", GROUP_GEN, value_text, AT(gen.pcap), "write the cases as a capture too"},
+    {"--format", "KIND", GROUP_GEN, value_format, AT(gen.raw),
+     "json (the default), or raw seeds for other fuzzers"},
     {"--k", "N", GROUP_MEASURE, value_count, AT(campaign.criterion.k),
      "count a case that breaks up to N rules (default: 1)"},
     {"--j", "N", GROUP_MEASURE, value_count, AT(campaign.criterion.j),
@@ -135,6 +145,10 @@ static const Option *find_option(Bytes flag, const char *command, unsigned group
     return NULL;
 }
 
+static bool is_number(const char *argument) {
+    return argument && *argument && !argument[strspn(argument, "0123456789")];
+}
+
 static bool take_option(Options *options, const char *command, unsigned groups, char ***next,
                         Error *error) {
     const char *value = NULL;
@@ -143,7 +157,9 @@ static bool take_option(Options *options, const char *command, unsigned groups, 
         return false;
     if (value && !option->value)
         return error_set(error, ERROR_INPUT, "%s takes no value", option->flag);
-    if (!value && option->value) {
+    if (!value && option->value && *option->value == '[') {
+        value = is_number(**next) ? *(*next)++ : NULL;
+    } else if (!value && option->value) {
         if (!**next || strncmp(**next, "--", 2) == 0)
             return error_set(error, ERROR_INPUT, "%s needs a value: %s %s", option->flag,
                              option->flag, option->value);
@@ -170,6 +186,12 @@ static bool complete(Options *options, unsigned groups, Error *error) {
     if (options->json && options->dot)
         return error_set(error, ERROR_INPUT,
                          "--json and --dot are two forms of output: choose one");
+    if (groups & GROUP_CAMPAIGN && options->ports.count > 0 && options->missing_from.count == 0)
+        return error_set(
+            error, ERROR_INPUT, "--port is the port in the captures of --missing-from%s",
+            groups & GROUP_TARGET
+                ? "\n  A server's address goes after --connect, and its options after --."
+                : "");
     if (groups & GROUP_TARGET && !target->connect && !target->command)
         return error_set(error, ERROR_INPUT,
                          "there is no server to test\n"

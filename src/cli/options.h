@@ -2,8 +2,10 @@
 #pragma once
 
 #include "campaign/gate.h"
+#include "campaign/gen.h"
 #include "campaign/replay.h"
 #include "campaign/run.h"
+#include "measure/measure.h"
 
 /* Each command takes some of these groups of options. */
 typedef enum {
@@ -17,7 +19,12 @@ typedef enum {
     GROUP_OUTPUT = 1 << 7,
     GROUP_MEASURE = 1 << 8,
     GROUP_FINDINGS = 1 << 9,
+    GROUP_CAPTURES = 1 << 10,
+    GROUP_COVER = 1 << 11,
+    GROUP_GEN = 1 << 12,
 } OptionGroup;
+
+#define EXPLAIN_FIRST SIZE_MAX
 
 typedef struct {
     Arena arena;
@@ -28,7 +35,11 @@ typedef struct {
     SuiteOptions suite;
     CampaignOptions campaign;
     RunOptions run;
+    GenOptions gen;
     Gate gate;
+    Names missing_from;
+    Ports ports;
+    size_t explain; /* the number of a conversation, EXPLAIN_FIRST, or 0 */
 } Options;
 
 /* `arguments` come after the command's name, and end with NULL. */

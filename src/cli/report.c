@@ -1,20 +1,12 @@
 /* nearmiss report: shows a stored campaign. */
 #include "cli/command.h"
 
-/* Naming the database itself is an easy slip. */
-static const char *directory_of(const char *path, Arena *arena) {
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    if (strcmp(name, DATABASE_NAME) != 0 || file_is_directory(path))
-        return path;
-    return name == path ? "." : arena_printf(arena, "%.*s", (int)(name - path), path);
-}
-
 bool command_report(Invocation *invocation, Error *error) {
     Options *options = &invocation->options;
     const Gate *gate = &options->gate;
     if (options->operands.count != 1)
         return error_set(error, ERROR_INPUT, "name one campaign's directory");
-    const char *directory = directory_of(options->operands.items[0], &options->arena);
+    const char *directory = directory_of_operand(options->operands.items[0], &options->arena);
     Store *store = store_open_to_read(directory, error);
     Results results;
     bool done =

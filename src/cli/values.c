@@ -75,6 +75,24 @@ bool value_pid(const Given *given) {
     return read;
 }
 
+bool value_port(const Given *given) {
+    uint64_t number = 0;
+    bool read = read_whole(given, 1, UINT16_MAX, &number);
+    ARRAY_PUSH(&given->options->arena, (Ports *)given->field, (uint16_t)number);
+    return read;
+}
+
+bool value_explain(const Given *given) {
+    *(size_t *)given->field = EXPLAIN_FIRST;
+    return !given->text || read_size(given, 1, EXPLAIN_FIRST - 1);
+}
+
+bool value_format(const Given *given) {
+    *(bool *)given->field = strcasecmp(given->text, "raw") == 0;
+    return *(bool *)given->field || strcasecmp(given->text, "json") == 0 ||
+           reject(given, "json or raw");
+}
+
 bool value_duration(const Given *given) {
     static const struct {
         const char *name;

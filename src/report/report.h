@@ -3,6 +3,7 @@
 
 #include "campaign/campaign.h"
 #include "campaign/replay.h"
+#include "measure/measure.h"
 #include "report/page.h"
 
 /* spec_report.c */
@@ -26,6 +27,10 @@ void report_finding_counts(Page *page, const Findings *findings);
 void report_finding_briefly(Page *page, const Finding *finding);
 void report_replayed(Page *page, const Replayed *replayed, bool in_full);
 void report_replay_results(Page *page, const ReplayResults *results);
+
+/* explain_report.c */
+void report_explanation(Page *page, size_t number, const Measured *measured);
+json_t *json_of_explanation(size_t number, const Measured *measured);
 
 /* json.c */
 json_t *json_of_results(const Results *results);

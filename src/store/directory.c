@@ -15,6 +15,13 @@ const char *directory_default(Reuse reuse, Arena *arena) {
     return reuse == REUSE_NEVER ? next : last;
 }
 
+const char *directory_of_operand(const char *path, Arena *arena) {
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    if (strcmp(name, DATABASE_NAME) != 0 || !file_exists(path) || file_is_directory(path))
+        return path;
+    return name == path ? "." : arena_printf(arena, "%.*s", (int)(name - path), path);
+}
+
 bool directory_check(const char *path, Reuse reuse, Error *error) {
     if (!file_exists(path))
         return true;
@@ -40,34 +47,45 @@ static bool remove_file(const char *path, Error *error) {
            error_set(error, ERROR_LOCAL, "cannot remove %s: %s", path, strerror(errno));
 }
 
-/* Ours are named ID.json or NUMBER-ID.json. The user's own notes beside them stay. */
-static bool is_ours(const char *path) {
+/* Ours are named ID or NUMBER-ID, and then the suffix. The user's own notes beside them stay. */
+static bool is_ours(const char *path, const char *suffix) {
     const char *name = strrchr(path, '/') + 1;
     size_t digits = strspn(name, "0123456789");
     const char *id = digits > 0 && name[digits] == '-' ? name + digits + 1 : name;
-    return strspn(id, "0123456789abcdef") == ID_DIGITS &&
-           (strcmp(id + ID_DIGITS, ".json") == 0 || strcmp(id + ID_DIGITS, ".json.partial") == 0);
+    if (strspn(id, "0123456789abcdef") != ID_DIGITS ||
+        strncmp(id + ID_DIGITS, suffix, strlen(suffix)) != 0)
+        return false;
+    const char *rest = id + ID_DIGITS + strlen(suffix);
+    return !*rest || strcmp(rest, ".partial") == 0;
 }
 
-static bool clear_folder(const char *folder, Arena *arena, Error *error) {
+static bool remove_ours(const char *folder, const char *suffix, Error *error) {
+    Arena arena = {0};
     Names files = {0};
-    if (!file_is_directory(folder))
-        return true;
-    if (!directory_list(folder, "", arena, &files, error))
+    bool going = directory_list(folder, "", &arena, &files, error);
+    for (size_t i = 0; going && i < files.count; i++)
+        going = !is_ours(files.items[i], suffix) || remove_file(files.items[i], error);
+    arena_free(&arena);
+    return going;
+}
+
+static bool clear_folder(const char *folder, Error *error) {
+    if (file_is_directory(folder) && !remove_ours(folder, ".json", error))
         return false;
-    ARRAY_EACH (file, files)
-        if (is_ours(*file) && !remove_file(*file, error))
-            return false;
     rmdir(folder);
     return true;
+}
+
+bool directory_clear_seeds(const char *path, Error *error) {
+    return remove_ours(path, SEED_SUFFIX, error);
 }
 
 bool directory_clear(const char *path, Error *error) {
     static const char *const suffixes[] = {"", "-wal", "-shm", "-journal"};
     Arena arena = {0};
     bool cleared = !file_exists(arena_printf(&arena, "%s/" DATABASE_NAME, path)) ||
-                   (clear_folder(arena_printf(&arena, "%s/" FINDINGS_NAME, path), &arena, error) &&
-                    clear_folder(arena_printf(&arena, "%s/" CASES_NAME, path), &arena, error));
+                   (clear_folder(arena_printf(&arena, "%s/" FINDINGS_NAME, path), error) &&
+                    clear_folder(arena_printf(&arena, "%s/" CASES_NAME, path), error));
     for (size_t i = 0; cleared && i < COUNT_OF(suffixes); i++)
         cleared =
             remove_file(arena_printf(&arena, "%s/" DATABASE_NAME "%s", path, suffixes[i]), error);

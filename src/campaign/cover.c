@@ -1,0 +1,85 @@
+#include "campaign/cover.h"
+
+#include "base/escape.h"
+
+enum { MOST_WARNINGS = 100, MOST_DESCRIBED = 8 };
+
+static const Nanoseconds commit_interval = 250 * MILLISECOND;
+
+/* Only once there is something to keep, so that a wrong --port replaces nothing. */
+static bool open_store(Cover *cover, Error *error) {
+    Results *results = &cover->results;
+    Identity identity = {cover->settings->spec, origin_name(ORIGIN_COVER), results->description, 0};
+    cover->store = store_open(cover->options.directory, cover->options.reuse, &identity, error);
+    results->directory = cover->options.directory;
+    return cover->store && results_store_details(results, cover->store, error);
+}
+
+static bool commit(Cover *cover, Error *error) {
+    cover->last_commit = clock_now();
+    cover->results.elapsed = cover->last_commit - cover->started;
+    return !cover->store || store_commit(cover->store, cover->results.elapsed, error);
+}
+
+static bool take(void *context, const Measured *measured, Error *error) {
+    Cover *cover = context;
+    Results *results = &cover->results;
+    size_t index = results->coverage.cases;
+    if (cover->options.directory && !cover->store && !open_store(cover, error))
+        return false;
+    if (cover->store && !store_add_case(cover->store, index, 0, &measured->score, error))
+        return false;
+    coverage_add(&results->coverage, index + 1, &measured->score);
+    results->assumed += measured->assumed;
+    if (cover->inspect)
+        cover->inspect(cover->context, index + 1, measured);
+    if (clock_now() - cover->last_commit < commit_interval)
+        return true;
+    bool committed = commit(cover, error);
+    cover->options.observer.progress(cover->options.observer.context, results, 0);
+    return committed;
+}
+
+static void warn(void *context, const char *text) {
+    Cover *cover = context;
+    cover->options.observer.warning(cover->options.observer.context, text);
+    if (cover->results.warnings.count < MOST_WARNINGS)
+        ARRAY_PUSH(&cover->arena, &cover->results.warnings,
+                   escape_text_to_string(&cover->arena, text));
+}
+
+static const char *describe(const Cover *cover, const Names *paths, Arena *arena) {
+    const char *text = "";
+    for (size_t i = 0; i < size_min(paths->count, MOST_DESCRIBED); i++)
+        text = arena_printf(arena, "%s%s%s", text, i > 0 ? " " : "",
+                            escape_text_to_string(arena, paths->items[i]));
+    if (paths->count > MOST_DESCRIBED)
+        text = arena_printf(arena, "%s and %zu more", text, paths->count - MOST_DESCRIBED);
+    ARRAY_EACH (port, cover->ports)
+        text = arena_printf(arena, "%s --port %u", text, *port);
+    return text;
+}
+
+bool cover_measure(Cover *cover, const Names *paths, Error *error) {
+    const CampaignOptions *options = &cover->options;
+    Results *results = &cover->results;
+    *results =
+        results_start(ORIGIN_COVER, cover->settings->spec, options->criterion, &cover->arena);
+    results->description = describe(cover, paths, &cover->arena);
+    if (cover->reach)
+        results_take_reach(results, cover->reach);
+    cover->last_commit = clock_now();
+    if (options->directory && !directory_check(options->directory, options->reuse, error))
+        return false;
+    MeasureOptions measuring = {cover->settings, cover->ports, cover->spared, cover, take, warn};
+    bool done = measure_inputs(paths, &measuring, &results->packets, error);
+    if (!done && error->kind != ERROR_INTERRUPTED)
+        return false;
+    return (!cover->store || results_store_details(results, cover->store, error)) &&
+           commit(cover, error) && done;
+}
+
+void cover_free(Cover *cover) {
+    store_close(cover->store);
+    arena_free(&cover->arena);
+}
