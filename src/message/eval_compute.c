@@ -109,7 +109,9 @@ static bool run_layer(const Layer *layer, bool undo, const Value *values, Env *e
     Bytes arguments[LAYER_MAX_ARGUMENTS];
     for (size_t i = 0; i < layer->arity; i++)
         arguments[i] = value_bytes(values[i]);
-    return (undo ? layer->undo : layer->apply)(arguments, env->arena, result);
+    /* Layers within layers would otherwise grow without bound. */
+    return (undo ? layer->undo : layer->apply)(arguments, env->arena, result) &&
+           (undo || result->size <= MAX_MESSAGE_SIZE);
 }
 
 static Value compute(const Expr *expr, const Value *values, Env *env) {

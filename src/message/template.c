@@ -3,9 +3,16 @@
 #include "message/read.h"
 #include "message/write.h"
 
-enum { DEEPEST_DEFAULT = 4 };
+/* Defaults have room for the largest message, in bytes and in nodes. Types that hold many of each
+ * other would fill any memory, however shallow they are kept. */
+enum {
+    DEEPEST_DEFAULT = 4,
+    NODE_ROOM = MAX_MESSAGE_SIZE / MAX_MESSAGE_NODES,
+    DEFAULTS_ROOM = 2 * MAX_MESSAGE_SIZE,
+};
 
-static Node *fill_fields(const Expr *build, const Type *type, Node *parent, Env *env, size_t depth);
+static Node *fill_fields(const Expr *build, const Type *type, Node *parent, Env *env, size_t depth,
+                         size_t *room);
 
 static Node *default_leaf(const Shape *shape, Env *env) {
     Node *leaf =
@@ -27,25 +34,28 @@ static Node *name_and_wrap(Node *node, const Shape *declared, Env *env) {
     return node;
 }
 
-static Node *default_node(const Shape *declared, Node *parent, Env *env, size_t depth) {
+static Node *default_node(const Shape *declared, Node *parent, Env *env, size_t depth,
+                          size_t *room) {
     const Shape *shape = shape_resolved(declared);
     Node *node = NULL;
-    if (depth > DEEPEST_DEFAULT)
+    *room -= size_min(*room, NODE_ROOM);
+    if (depth > DEEPEST_DEFAULT || *room == 0)
         return NULL;
     if (shape->kind == SHAPE_SWITCH) {
         const Shape *chosen = switch_choose(shape, env);
-        node = chosen ? default_node(chosen, parent, env, depth) : NULL;
+        node = chosen ? default_node(chosen, parent, env, depth, room) : NULL;
     } else if (shape->kind == SHAPE_TYPE) {
-        node = fill_fields(NULL, shape->type, parent, env, depth + 1);
+        node = fill_fields(NULL, shape->type, parent, env, depth + 1, room);
     } else {
         node = shape->item ? node_new(shape, (Bytes){0}, env->arena) : default_leaf(shape, env);
+        *room -= size_min(*room, node->bytes.size);
     }
     return name_and_wrap(node, declared, env);
 }
 
 Node *template_default(const Shape *shape, Node *parent, Env *env) {
     env->locals[0] = node_has_fields(parent) ? parent : node_owner(parent);
-    return default_node(shape, parent, env, 0);
+    return default_node(shape, parent, env, 0, &(size_t){DEFAULTS_ROOM});
 }
 
 static const Expr *find_member(const Expr *build, size_t slot) {
@@ -66,8 +76,8 @@ static void infer_tag(Node *node, const Shape *declared, const Expr *member, Env
             return;
 }
 
-static Node *fill_fields(const Expr *build, const Type *type, Node *parent, Env *env,
-                         size_t depth) {
+static Node *fill_fields(const Expr *build, const Type *type, Node *parent, Env *env, size_t depth,
+                         size_t *room) {
     Node *node = node_new_of_type(type, env->arena);
     node->parent = parent;
     Env inner = *env;
@@ -85,7 +95,7 @@ static Node *fill_fields(const Expr *build, const Type *type, Node *parent, Env 
             node_adopt(node, slot, template_fill(member, shape, node, &inner));
         else if (!shape->optional && shape->kind != SHAPE_LEFTOVER &&
                  (!shape->when || eval_truth(shape->when, &inner) == TRUTH_TRUE))
-            node_adopt(node, slot, default_node(shape, node, &inner, depth));
+            node_adopt(node, slot, default_node(shape, node, &inner, depth, room));
         if (member && !node->children[slot])
             return NULL;
     }
@@ -125,7 +135,7 @@ Node *template_fill(const Expr *template, const Shape *declared, Node *parent, E
     const Shape *shape = shape_resolved(declared);
     Node *node = NULL;
     if (template->kind == EXPR_BUILD) {
-        node = fill_fields(template, template->type, parent, env, 0);
+        node = fill_fields(template, template->type, parent, env, 0, &(size_t){DEFAULTS_ROOM});
     } else if (shape->kind == SHAPE_SWITCH && shape->value) {
         const Shape *chosen = switch_choose(shape, env);
         node = chosen ? template_fill(template, chosen, parent, env) : NULL;

@@ -64,4 +64,13 @@ test_messages() {
         refused 1048576
 }
 
+test_examples_that_would_fill_the_memory() {
+    local uses='state ready { on Many } client Many { verb: word "MANY"  all: All }'
+    echo "$uses example Many {} type All { $(repeat 100 'f%d: All ') }" | refused "this example"
+    echo "$uses example Many {} type All { $(repeat 100 'f%d: Row ') }" \
+        "type Row { $(repeat 100 'f%d: bytes(1048576) ') }" | refused "this example"
+    echo "$uses example Many { all: \"AAAA\" } type All { inner: All via base64() }" |
+        refused "this example"
+}
+
 run_tests
