@@ -48,13 +48,8 @@ static Settings load(const char *name) {
     require_done(file_read_text(path, MAX_SPEC_SIZE, &lasting, &text, &error), &error);
     const Spec *spec = spec_parse(path, text, &error);
     require_done(spec != NULL, &error);
-    Settings loaded = settings_of(spec, &lasting);
-    ARRAY_EACH (variable, spec->variables)
-        if (variable->secret)
-            require_done(settings_set(&loaded, bytes_of(variable->name), BYTES("a secret"),
-                                      &lasting, &error),
-                         &error);
-    return loaded;
+    Settings defaults = settings_of(spec, &lasting);
+    return settings_with_stand_ins(&defaults, &lasting);
 }
 
 static void write_seed(size_t choice, const Case *subject, const char *path, Arena *arena) {

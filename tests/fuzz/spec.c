@@ -31,7 +31,8 @@ static void feed_examples(Judge *judge, Side side, const Transition *transition,
 /* What the checker lets through by mistake shows only when it is used. The examples need not be in
  * order, or valid, to put the shapes and rules to work. */
 static void follow(const Spec *spec, Arena *arena) {
-    Settings settings = settings_of(spec, arena);
+    Settings defaults = settings_of(spec, arena);
+    Settings settings = settings_with_stand_ins(&defaults, arena);
     Random fresh = {0};
     Judge judge;
     judge_start(&judge, &settings, &fresh, arena);
