@@ -122,19 +122,37 @@ static void take_reply(Judge *judge, Message *message, size_t position, const Tr
     }
 }
 
+static size_t start_waiting(Judge *judge, Side side, const Reading *incomplete) {
+    judge->waits[side] = (Wait){
+        {incomplete->awaited, 0, PATTERN_START}, judge->messages.count, judge->pending.count};
+    return SIZE_MAX;
+}
+
+static bool is_still_waiting(Judge *judge, Side side, Bytes bytes) {
+    Wait *wait = &judge->waits[side];
+    return wait->search.window && wait->messages == judge->messages.count &&
+           wait->pending == judge->pending.count && !message_may_end(&wait->search, bytes);
+}
+
 /* Returns how many bytes the first message of `bytes` took, or SIZE_MAX if it is not complete. */
 static size_t take_message(Judge *judge, Side side, Bytes bytes, Extent extent) {
     const Spec *spec = judge->spec;
     const Node *header = NULL;
     size_t exchange = 0;
+    if (extent == EXTENT_OPEN && is_still_waiting(judge, side, bytes))
+        return SIZE_MAX;
     if (spec->exchange_key || (spec->reply_key && side == SIDE_SERVER)) {
         /* The keys choose the variables, which the rest of the message may need to be read. */
         Scope scope = judge_reply_scope(judge, 0, NULL);
-        header = message_read(&scope, candidates_of(&scope, side), bytes,
-                              &(ReadOptions){.extent = extent, .leave_sealed = true}, judge->arena)
-                     .root;
-        if (!header)
-            return SIZE_MAX;
+        ReadOptions options = {.extent = extent, .leave_sealed = true};
+        ArenaMark mark = arena_mark(judge->arena);
+        Reading reading =
+            message_read(&scope, candidates_of(&scope, side), bytes, &options, judge->arena);
+        header = reading.root;
+        if (!header) {
+            arena_rewind(judge->arena, mark);
+            return start_waiting(judge, side, &reading);
+        }
         if (spec->exchange_key)
             exchange = judge_exchange_of(judge, header, NULL);
     }
@@ -151,7 +169,7 @@ static size_t take_message(Judge *judge, Side side, Bytes bytes, Extent extent) 
         assessment = &fresh;
     }
     if (!assessment->reading.root)
-        return SIZE_MAX;
+        return start_waiting(judge, side, &assessment->reading);
     Message *message = record(judge, side, exchange, assessment, &question.scope);
     if (side == SIDE_CLIENT)
         take_request(judge, message, &question.scope);

@@ -37,6 +37,13 @@ typedef struct {
     size_t size, capacity;
 } Unfinished;
 
+/* Saves reading a long message from its start for each piece that arrives. It holds while the
+ * conversation stands still, as these counts of the judge's tell. */
+typedef struct {
+    EndSearch search;
+    size_t messages, pending;
+} Wait;
+
 typedef struct {
     const Spec *spec;
     Arena *arena;
@@ -49,6 +56,7 @@ typedef struct {
     Message *probed; /* a silent message whose answer the next one's will tell */
     Value *replaced; /* what each of its assignments replaced */
     Unfinished unfinished[SIDE_COUNT];
+    Wait waits[SIDE_COUNT];
     bool closed[SIDE_COUNT];
 
     /* One exchange as it will be if the first `ahead_count` pending messages succeed. */

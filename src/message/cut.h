@@ -19,6 +19,7 @@ typedef struct {
     const ReadOptions *options;
     bool plain;   /* the bytes have been through no layer */
     bool starved; /* more bytes could change the reading */
+    const Shape *awaited;
     bool has_leftovers;
     size_t node_count, depth, claim_count;
 } Reader;

@@ -43,8 +43,9 @@ static Cursor window_of(const Cursor *outer, size_t size) {
     return (Cursor){.at = outer->at, .end = outer->at + size};
 }
 
+/* A starved reading is thrown away, so there is no use in going on with it either. */
 static bool is_exhausted(const Reader *reader) {
-    return reader->node_count > MAX_READ_NODES || reader->depth > MAX_NESTING;
+    return reader->starved || reader->node_count > MAX_READ_NODES || reader->depth > MAX_NESTING;
 }
 
 /* Cuts the fields that are found from the window's end, last first. */
@@ -192,6 +193,10 @@ static Node *read_type(Reader *reader, const Type *type, Cursor *outer, Place pl
     if (type->window) {
         int64_t unused = 0;
         size_t size = cut_leaf(reader, type->window, outer, &unused);
+        if (reader->starved) {
+            reader->awaited = place.parent ? NULL : type->window;
+            return NULL;
+        }
         if (!place.fills && size != CUT_FAILED)
             cursor = window_of(outer, size);
     }
@@ -427,14 +432,26 @@ Reading message_read(const Scope *scope, const Types *candidates, Bytes bytes,
         Node *root =
             read_type(&reader, *type, &cursor, (Place){.fills = options->extent == EXTENT_WHOLE});
         if (reader.starved)
-            return (Reading){0};
+            return (Reading){.awaited = reader.awaited};
         if (root && (root->bytes.size > 0 || bytes.size == 0))
-            return (Reading){root, root->bytes.size, reader.node_count, reader.has_leftovers};
+            return (Reading){root, root->bytes.size, reader.node_count, reader.has_leftovers, NULL};
     }
     Node *root = node_new_of_type(scope->spec->unreadable, arena);
     root->bytes = cursor_rest(&whole);
     take_leftover(&reader, root, root->type->unread_slot, &whole);
-    return (Reading){root, root->bytes.size, 1, true};
+    return (Reading){root, root->bytes.size, 1, true, NULL};
+}
+
+bool message_may_end(EndSearch *search, Bytes bytes) {
+    Bytes added = bytes_from(bytes, search->searched);
+    search->searched = bytes.size;
+    if (bytes.size >= MAX_READ_SIZE)
+        return true;
+    if (search->window->kind == SHAPE_LINE)
+        return memchr(added.data, '\n', added.size) != NULL;
+    return search->window->kind != SHAPE_UNTIL ||
+           pattern_shortest_from(search->window->pattern, &search->state, added) !=
+               PATTERN_NO_MATCH;
 }
 
 Node *message_read_part(const Env *env, const Shape *shape, Node *parent, int64_t tag,

@@ -42,8 +42,18 @@ typedef struct {
     Node *root;  /* NULL if the message is not complete yet */
     size_t size; /* of the bytes it took */
     size_t node_count;
-    bool has_leftovers; /* an `extra` or an `unread` somewhere */
+    bool has_leftovers;   /* an `extra` or an `unread` somewhere */
+    const Shape *awaited; /* the window of an incomplete message, if its end has not come */
 } Reading;
+
+/* A search for the end of a window that goes on as the stream grows. */
+typedef struct {
+    const Shape *window;
+    size_t searched, state;
+} EndSearch;
+
+/* Whether reading can get further now. `bytes` start with those that were searched before. */
+bool message_may_end(EndSearch *search, Bytes bytes);
 
 /* Reads the first message of `bytes` as the first of `candidates` that fits. */
 Reading message_read(const Scope *scope, const Types *candidates, Bytes bytes,

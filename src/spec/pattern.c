@@ -16,8 +16,8 @@ bool pattern_matches(const Pattern *pattern, Bytes bytes) {
     return pattern->accepts[state];
 }
 
-size_t pattern_shortest(const Pattern *pattern, Bytes bytes) {
-    size_t state = PATTERN_START;
+size_t pattern_shortest_from(const Pattern *pattern, size_t *from, Bytes bytes) {
+    size_t state = *from;
     for (size_t at = 0; state != PATTERN_DEAD; at++) {
         if (pattern->accepts[state])
             return at;
@@ -26,7 +26,12 @@ size_t pattern_shortest(const Pattern *pattern, Bytes bytes) {
             break;
         state = pattern_step(pattern, state, bytes.data[at]);
     }
+    *from = state;
     return PATTERN_NO_MATCH;
+}
+
+size_t pattern_shortest(const Pattern *pattern, Bytes bytes) {
+    return pattern_shortest_from(pattern, &(size_t){PATTERN_START}, bytes);
 }
 
 static bool can_go_on(const Pattern *pattern, size_t state) {

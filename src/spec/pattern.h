@@ -56,7 +56,10 @@ bool pattern_matches(const Pattern *pattern, Bytes bytes);
 /* The size of the shortest prefix that matches, or PATTERN_NO_MATCH. */
 size_t pattern_shortest(const Pattern *pattern, Bytes bytes);
 
-/* The same for the longest. `open` says whether further bytes could have lengthened it. */
+/* The same from the state `from`, which after no match is where further bytes go on. */
+size_t pattern_shortest_from(const Pattern *pattern, size_t *from, Bytes bytes);
+
+/* The size of the longest prefix. `open` says whether further bytes could have lengthened it. */
 size_t pattern_longest(const Pattern *pattern, Bytes bytes, bool *open);
 
 /* The size of the longest suffix that a PATTERN_BACKWARD automaton matches, or PATTERN_NO_MATCH. */
