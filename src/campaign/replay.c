@@ -14,6 +14,7 @@ typedef struct {
     HashSet buckets;
     Arena arena;
     size_t file_count;
+    bool mentioned_tls;
 } Replayer;
 
 static const char *expected_text(const Replayer *replayer, const char *key) {
@@ -51,6 +52,17 @@ static bool load(Replayer *replayer, const char *path, Error *error) {
         if (!settings_set(&reader->settings, setting->name, setting->value, &reader->arena, error))
             return false;
     return settings_check(&reader->settings, error);
+}
+
+static void mention_tls(Replayer *replayer, const char *path) {
+    const ReplayOptions *options = replayer->options;
+    if (replayer->mentioned_tls || options->target.tls.at_once ||
+        !json_is_true(json_object_get(replayer->reader.json, "tls")))
+        return;
+    replayer->mentioned_tls = true;
+    options->notice(
+        options->context,
+        arena_printf(&replayer->arena, "%s was found with --tls, which is not given now", path));
 }
 
 static bool open_target(Replayer *replayer, const char *path, Error *error) {
@@ -137,6 +149,7 @@ static bool replay_file(Replayer *replayer, const char *path, Error *error) {
     memo_free(&replayer->rig.driver.memo);
     if (!load(replayer, path, error) || !open_target(replayer, path, error))
         return false;
+    mention_tls(replayer, path);
     replayer->probe =
         (Case){.steps = {replayer->reader.subject.steps.items, 0, 0}, .site = "", .way = ""};
     Replayed replayed = {path, &replayer->reader.settings,
@@ -149,8 +162,11 @@ static bool replay_file(Replayer *replayer, const char *path, Error *error) {
         !play->session.focus_reached && play->ending != ENDING_FAULT &&
         (play->session.judge.received == 0 || turned_away || play->ending == ENDING_UNBUILDABLE) &&
         replayer->reader.earlier.count == 0;
+    /* Without the steps inside TLS, a fault would pass for mended. */
+    bool lacked_tls =
+        play_lacked_tls(play, &replayer->rig.driver) && (replayed.expected || play->wrapped);
     bool skipped = turned_away && !replayed.expected && results->cases > 0;
-    if (play->ending == ENDING_UNREACHABLE || (never_met && !skipped))
+    if (play->ending == ENDING_UNREACHABLE || ((never_met || lacked_tls) && !skipped))
         return play_explain_failure(play, &replayer->rig.driver,
                                     arena_printf(&replayer->arena, "the valid steps of %s", path),
                                     error);

@@ -63,6 +63,7 @@ typedef struct {
     Fault *fault;       /* for FAULT, and for SILENT if its stack was asked for; else NULL */
     Error *error;       /* for UNREACHABLE */
     bool unplayable;    /* with --starttls; it then counts as REFUSED */
+    bool wrapped;       /* in TLS from the first byte */
     Security security;
     bool certificate_wanted; /* the server asked for the client's */
     bool injected; /* the step under test went in plain text, and was unanswered when TLS began */
@@ -82,6 +83,9 @@ bool drive_adapt(const Driver *driver, Case *subject, Arena *arena);
 
 Play *drive_case(Driver *driver, const Case *subject, PlayOptions options, Arena *arena);
 void driver_free(Driver *driver);
+
+/* Whether the play was cut short because the server cannot do TLS at all. */
+bool play_lacked_tls(const Play *play, const Driver *driver);
 
 /* Explains why a conversation that should have worked did not, with the exchange and a remedy.
  * `what` names it, as in "the valid conversation". Returns false. */

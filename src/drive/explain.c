@@ -85,7 +85,9 @@ static bool starts_like_tls(const Play *play) {
     return play->ending == ENDING_SILENT || play->ending == ENDING_CLOSED;
 }
 
-static void suggest_tls(Buffer *out, const Play *play, const TlsOptions *options, bool refused) {
+static void suggest_tls(Buffer *out, const Play *play, const TlsOptions *options) {
+    bool refused = play->ending == ENDING_REFUSED ||
+                   (play->session.last && play->session.last->answer == ANSWER_FAILURE);
     const Judge *judge = &play->session.judge;
     if (play->certificate_wanted && !options->certificate)
         buffer_printf(out,
@@ -102,7 +104,8 @@ static void suggest_tls(Buffer *out, const Play *play, const TlsOptions *options
 }
 
 static bool failed_in_tls(const Play *play) {
-    return play->security >= SECURITY_SKIPPED && play->ending != ENDING_FAULT;
+    return play->ending != ENDING_FAULT &&
+           (play->security == SECURITY_SKIPPED || play->security >= SECURITY_FAILED);
 }
 
 static void describe(Buffer *out, const Play *play, const char *what) {
@@ -174,7 +177,7 @@ bool play_explain_failure(const Play *play, Driver *driver, const char *what, Er
                       spec->protocol);
     else if (play->ending != ENDING_FAULT && !understood)
         buffer_printf(&out, "\n  Check that it speaks %s on this port.", spec->protocol);
-    suggest_tls(&out, play, target_tls(driver->target), refused);
+    suggest_tls(&out, play, target_tls(driver->target));
     error_set(error, ERROR_TARGET, "%s %s", target_name(driver->target), buffer_string(&out));
     buffer_free(&out);
     target_append_output(driver->target, error);

@@ -14,14 +14,6 @@ static Patience patience_for_handshake(const Player *player, bool owed) {
     return patience;
 }
 
-static void take_failure(Player *player, Security security, Arrival arrival) {
-    Play *play = player->play;
-    play->security = security;
-    connection_explain_tls(&player->connection, arrival, play->waited, play->error);
-    if (tls_is_distrusted(player->connection.tls))
-        play->security = SECURITY_MISCONFIGURED;
-}
-
 /* The handshake is `owed` if the server has agreed to it beyond doubt. */
 static bool shake_hands(Player *player, bool owed) {
     Play *play = player->play;
@@ -40,7 +32,9 @@ static bool shake_hands(Player *player, bool owed) {
             driver->slowest_handshake = play->waited;
         return true;
     }
-    take_failure(player, SECURITY_FAILED, arrival);
+    play->security =
+        tls_is_distrusted(player->connection.tls) ? SECURITY_MISCONFIGURED : SECURITY_FAILED;
+    connection_explain_tls(&player->connection, arrival, play->waited, play->error);
     if (!owed && (arrival == ARRIVAL_CLOSED || player_is_quiet(player, arrival)))
         return player_end(player, ENDING_DONE);
     return arrival == ARRIVAL_CLOSED ? player_end(player, ENDING_CLOSED)
@@ -48,7 +42,8 @@ static bool shake_hands(Player *player, bool owed) {
 }
 
 bool secure_at_once(Player *player) {
-    return !target_tls(player->driver->target)->at_once || shake_hands(player, true);
+    player->play->wrapped = target_tls(player->driver->target)->at_once;
+    return !player->play->wrapped || shake_hands(player, true);
 }
 
 /* An edit may leave a message that the judge takes for another, and the server does not. */
@@ -85,23 +80,31 @@ bool secure_upgrade(Player *player) {
                                    !judge->framing_lost && judge->pending.count == 0);
 }
 
-/* A step that was sent ahead of the switch to TLS has tested nothing if no switch was agreed. */
+/* A step sent ahead of a handshake has tested nothing if that was never going to come. A server
+ * that declines and hangs up, though, may do so just because of that step. */
 static void discount_if_declined(Player *player) {
-    Session *session = &player->play->session;
-    const Case *subject = session->subject;
-    const Message *upgrade = player->upgrade;
-    if (!session->focus || !upgrade || subject->focus == 0 || player->play->ending != ENDING_DONE ||
-        !subject->steps.items[subject->focus].hurried ||
-        !subject->steps.items[subject->focus - 1].transition->tls ||
-        player->play->security != SECURITY_OFF || upgrade->answer == ANSWER_SUCCESS ||
-        upgrade->answer == ANSWER_NONE)
+    Play *play = player->play;
+    Session *session = &play->session;
+    const Step *steps = session->subject->steps.items;
+    size_t focus = session->subject->focus;
+    if (!session->focus || focus == 0 || !steps[focus].hurried || !steps[focus - 1].transition->tls)
         return;
-    /* A server may also decline just because more has followed, which the close then shows. */
-    if (session->focus->answer == ANSWER_NONE)
-        return;
-    session->focus_reached = false;
-    session->last = upgrade;
-    player->play->ending = ENDING_REFUSED;
+    bool declined = player->upgrade && session->focus->answer != ANSWER_NONE;
+    if (play->ending == ENDING_DONE && (declined || play->security == SECURITY_SKIPPED)) {
+        session->focus_reached = false;
+        play->ending = ENDING_REFUSED;
+    }
+}
+
+/* In TLS 1.3 the client has finished its handshake before the server looks at its certificate. */
+static void take_early_close(Player *player) {
+    const Tls *tls = player->connection.tls;
+    Play *play = player->play;
+    if (player->driver->tls_standing != TLS_WORKS && tls_is_distrusted(tls))
+        play->security = SECURITY_MISCONFIGURED;
+    else
+        play->security = tls_has_failed(tls) ? SECURITY_FAILED : SECURITY_CUT;
+    connection_explain_tls(&player->connection, ARRIVAL_CLOSED, 0, play->error);
 }
 
 void secure_conclude(Player *player) {
@@ -113,7 +116,12 @@ void secure_conclude(Player *player) {
     play->certificate_wanted = tls_wants_certificate(connection->tls);
     if (connection->heard_in_tls)
         player->driver->tls_standing = TLS_WORKS;
-    /* In TLS 1.3 the client has finished before the server has looked at its certificate. */
     else if (play->security == SECURITY_ON && player->judge->closed[SIDE_SERVER])
-        take_failure(player, SECURITY_CUT, ARRIVAL_CLOSED);
+        take_early_close(player);
+}
+
+bool play_lacked_tls(const Play *play, const Driver *driver) {
+    return play->ending != ENDING_FAULT && (play->security == SECURITY_SKIPPED ||
+                                            (play->security >= SECURITY_FAILED &&
+                                             driver->tls_standing != TLS_WORKS && play->wrapped));
 }

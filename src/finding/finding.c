@@ -39,6 +39,8 @@ json_t *finding_to_file(const Finding *finding, const Evidence *evidence, const 
         add_fault(json, evidence->symptom.fault, settings, judge->arena);
     json_t *details = json_pack("{s:o, s:o}", "finding", json, "broken",
                                 json_of_rules(judge->spec, &judge->broken));
+    if (evidence->play->wrapped)
+        json_object_set_new(details, "tls", json_true());
     json_t *file = case_file_make(&evidence->subject, settings, packed_spec,
                                   &evidence->play->transcript, details);
     case_file_add_earlier(file, &evidence->earlier);

@@ -6,7 +6,8 @@ static const Nanoseconds comeback_time = 3 * SECOND;
 
 bool play_succeeded(const Play *play) {
     const Session *session = &play->session;
-    return play->ending == ENDING_DONE && session->focus_reached && play->security <= SECURITY_ON &&
+    return play->ending == ENDING_DONE && session->focus_reached &&
+           play->security != SECURITY_SKIPPED && play->security != SECURITY_FAILED &&
            (!session->focus || session->focus->answer == ANSWER_SUCCESS ||
             /* It may take our half-close for the end, and not answer the last step. */
             (session->focus->answer == ANSWER_NONE && session->judge.closed[SIDE_SERVER]));
@@ -46,7 +47,7 @@ static Play *play_one(Rig *rig, const Case *subject, PlayOptions options, Arena 
     Driver *driver = &rig->driver;
     Play *play = play_once(rig, subject, options, arena, error);
     if (!play || play->security < SECURITY_CUT || play->ending == ENDING_FAULT ||
-        driver->tls_standing != TLS_UNTRIED || target_tls(driver->target)->at_once)
+        driver->tls_standing != TLS_UNTRIED || play->wrapped)
         return play;
     Case upgrade = upgrade_case(driver->settings->spec, arena);
     if (!make_ready(rig, false, error))

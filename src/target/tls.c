@@ -122,6 +122,10 @@ void tls_finish(Tls *tls) {
         SSL_shutdown(tls->ssl);
 }
 
+bool tls_has_failed(const Tls *tls) {
+    return tls->failure != 0;
+}
+
 bool tls_wants_certificate(const Tls *tls) {
     return tls->wants_certificate;
 }

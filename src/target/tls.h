@@ -29,6 +29,9 @@ bool tls_write(Tls *tls, Bytes plain);
 /* Writes close_notify. Reading goes on. */
 void tls_finish(Tls *tls);
 
+/* Whether it has ended in an alert or an error, and not in a close. */
+bool tls_has_failed(const Tls *tls);
+
 bool tls_wants_certificate(const Tls *tls);
 
 /* Whether it failed because one side does not trust the certificate that the other showed. */

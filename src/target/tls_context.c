@@ -29,8 +29,8 @@ static bool check_usage(const TargetOptions *options, Error *error) {
             "speaks TLS from the first byte, and --starttls if it starts in plain text");
     if (tls->key && !tls->certificate)
         return error_set(error, ERROR_INPUT, "--key needs the certificate too\n  Add --cert FILE");
-    if (tls->server_name && (!*tls->server_name || strlen(tls->server_name) >= HOST_SIZE))
-        return error_set(error, ERROR_INPUT, "--server-name takes a name of 1 to %d bytes",
+    if (tls->server_name && strlen(tls->server_name) >= HOST_SIZE)
+        return error_set(error, ERROR_INPUT, "--server-name takes a name of at most %d bytes",
                          HOST_SIZE - 1);
     return true;
 }

@@ -5,7 +5,7 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
-enum { LARGEST_FILE = 16 << 20, DER_SEQUENCE = 0x30 };
+enum { LARGEST_FILE = 16 << 20, DER_SEQUENCE = 0x30, DER_OBJECT_ID = 0x06 };
 
 typedef struct {
     SSL_CTX *context;
@@ -28,7 +28,8 @@ static int decline_passphrase(char *passphrase, int size, int writing, void *ask
 static bool refuse_file(Loader *loader, const char *path, Bytes text, const char *what,
                         const char *converter) {
     error_set(loader->error, ERROR_INPUT, "%s holds no %s in PEM form", path, what);
-    if (text.size > 1 && text.data[0] == DER_SEQUENCE && text.data[1] > '~')
+    if (text.size > 1 && text.data[0] == DER_SEQUENCE &&
+        memchr(text.data, DER_OBJECT_ID, text.size))
         error_append(loader->error, "\n  It may be DER. Convert it: openssl %s -inform DER -in %s",
                      converter, path);
     return false;
