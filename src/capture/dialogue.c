@@ -77,7 +77,9 @@ bool dialogue_is_superseded(const Dialogue *dialogue, Side side, const Packet *p
     if (packet_opens(packet) != (side == SIDE_CLIENT))
         return true;
     if (stream->has_syn)
-        return start != stream->start && (side == SIDE_CLIENT || dialogue_has_payload(dialogue));
+        return start != stream->start &&
+               (side == SIDE_CLIENT || stream->has_payload ||
+                !stream_is_near(&dialogue->streams[SIDE_CLIENT], packet->acknowledgement, 0));
     if (!stream->heard)
         return side == SIDE_CLIENT && dialogue->acknowledgements[SIDE_SERVER].first != start;
     int64_t overtaken = sequence_distance(start, stream->lowest);

@@ -16,7 +16,7 @@ typedef enum {
 /* The sequence numbers that one side of a connection used. */
 typedef struct {
     bool known;
-    bool has_syn;
+    bool has_syn, has_fin;
     uint32_t lowest, highest;
 } Extent;
 

@@ -182,7 +182,8 @@ void stream_add_segment(Stream *stream, const Packet *segment) {
         anchor_at(stream, sequence);
     }
     /* A side knows best how much it has sent, though a reset takes its number from the peer. */
-    if (end == stream->highest && !resets)
+    if (end == stream->highest && !resets &&
+        sequence_distance(end, stream->acknowledged.sequence) > 0)
         stream->acknowledged = (Claim){0};
     if (size > 0)
         add_payload(stream, segment, sequence);

@@ -40,8 +40,9 @@ static void deliver(Tracker *tracker, const Flow *flow) {
 static Extent extent_of(const Dialogue *dialogue, Side side) {
     const Stream *stream = &dialogue->streams[side];
     const Acknowledgements *seen = &dialogue->acknowledgements[side_opposite(side)];
-    return stream->heard ? (Extent){true, stream->has_syn, stream->lowest, stream->highest}
-                         : (Extent){seen->first != 0, false, seen->first, seen->latest};
+    if (!stream->heard)
+        return (Extent){.known = seen->first != 0, .lowest = seen->first, .highest = seen->latest};
+    return (Extent){true, stream->has_syn, stream->has_fin, stream->lowest, stream->highest};
 }
 
 static void end_flow(Tracker *tracker, Flow *flow) {
@@ -104,27 +105,29 @@ static void begin(Tracker *tracker, Flow *flow, const Packet *packet) {
     tracker->footprint += sizeof *flow + dialogue_footprint(flow->dialogue);
 }
 
-static bool fits_ended(const Flow *flow, const Packet *segment) {
+/* Whether a segment's number is one of the last connection's, or at most `slack` beyond them. */
+static bool fits_ended(const Flow *flow, const Packet *segment, int64_t slack) {
     Extent extent = flow->ended[sender_of(flow, segment)];
+    if (packet_has(segment, FLAG_SYN))
+        return extent.known && extent.lowest == segment->sequence + 1;
     return extent.known && sequence_distance(extent.lowest, segment->sequence) >= -1 &&
-           sequence_distance(extent.highest, segment->sequence) <= IN_FLIGHT;
+           sequence_distance(extent.highest, segment->sequence) <= (extent.has_fin ? 1 : slack);
 }
 
 /* Whether a segment belongs to the connection before the one that is now open. */
 static bool is_left_over(const Flow *flow, const Packet *segment) {
     const Stream *streams = flow->dialogue->streams;
     const Stream *stream = &streams[sender_of(flow, segment)];
-    if (segment->unplaced || !fits_ended(flow, segment))
+    if (flow->dialogue->datagrams || segment->unplaced || !fits_ended(flow, segment, 1))
         return false;
     if (packet_has(segment, FLAG_SYN))
-        return stream->has_syn && stream->start != segment->sequence + 1 &&
-               flow->ended[sender_of(flow, segment)].lowest == segment->sequence + 1;
+        return stream->has_syn && stream->start != segment->sequence + 1;
+    bool was_answered = flow->ended[SIDE_SERVER].has_syn;
     /* The same SYN again is itself left over, unless the server answers it. */
-    if (streams[SIDE_CLIENT].lowest == flow->ended[SIDE_CLIENT].lowest &&
-        flow->ended[SIDE_SERVER].has_syn && !streams[SIDE_SERVER].has_syn)
+    if (was_answered && !streams[SIDE_SERVER].has_syn &&
+        streams[SIDE_CLIENT].lowest == flow->ended[SIDE_CLIENT].lowest)
         return true;
-    return stream->heard ? !stream_is_near(stream, segment->sequence, UINT16_MAX)
-                         : flow->ended[SIDE_SERVER].has_syn;
+    return stream->heard ? !stream_is_near(stream, segment->sequence, UINT16_MAX) : was_answered;
 }
 
 static bool supersedes(const Flow *flow, const Packet *packet) {
@@ -144,9 +147,9 @@ static bool begins(const Flow *flow, const Packet *packet) {
     if (packet_opens(packet))
         return true;
     if (packet_has(packet, FLAG_SYN))
-        return !flow->ended[SIDE_CLIENT].has_syn || !fits_ended(flow, packet);
+        return !flow->ended[SIDE_CLIENT].has_syn || !fits_ended(flow, packet, 0);
     return !flow->is_abandoned && !flow->is_foreign && !packet_has(packet, FLAG_RST) &&
-           !fits_ended(flow, packet);
+           !fits_ended(flow, packet, IN_FLIGHT);
 }
 
 static void advance(Tracker *tracker, Flow *flow, const Packet *packet) {

@@ -13,7 +13,8 @@ enum {
     MAX_DATAGRAM_SIZE = MAX_IP_SIZE - IPV4_HEADER - UDP_HEADER,
     WINDOW = 65535,
     FIRST_SECOND = 1000000000,
-    MICROSECONDS_APART = 100,
+    PACKET_MICROSECONDS = 100,
+    PAUSE_MICROSECONDS = 1000000, /* after datagrams, since only time shows a reader their end */
 };
 
 /* The dynamic ports of each host of two networks of RFC 5737 make 8 million clients. */
@@ -34,7 +35,7 @@ struct CaptureWriter {
     pcap_dumper_t *dumper;
     char *name;
     int failure; /* the errno of the first write that failed */
-    uint64_t conversations, packets;
+    uint64_t conversations, microseconds;
     Party parties[SIDE_COUNT];
     uint8_t transport[MAX_IP_SIZE]; /* the segment or datagram being sent */
 };
@@ -55,7 +56,7 @@ static uint16_t checksum(Bytes bytes, uint32_t sum) {
 }
 
 static void write_frame(CaptureWriter *writer, Bytes frame) {
-    uint64_t time = writer->packets++ * MICROSECONDS_APART;
+    uint64_t time = writer->microseconds += PACKET_MICROSECONDS;
     struct pcap_pkthdr header = {
         .ts = {(time_t)(FIRST_SECOND + time / 1000000), (suseconds_t)(time % 1000000)},
         .caplen = (uint32_t)frame.size,
@@ -183,6 +184,7 @@ static bool send_datagrams(CaptureWriter *writer, Events events, Error *error) {
         store_16(writer->transport + 4, UDP_HEADER + event->bytes.size);
         send_transport(writer, event->side, PROTOCOL_UDP, UDP_HEADER, event->bytes);
     }
+    writer->microseconds += PAUSE_MICROSECONDS;
     return true;
 }
 
