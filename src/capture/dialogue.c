@@ -2,7 +2,7 @@
 
 #include "capture/interleave.h"
 
-/* How many bytes may overtake the SYN that they follow. */
+/* How many bytes may overtake the start of their stream. */
 enum { FIRST_WINDOW = 65535 };
 
 bool dialogue_has_payload(const Dialogue *dialogue) {
@@ -19,6 +19,11 @@ static void anchor_both(Dialogue *dialogue) {
     }
 }
 
+static bool acknowledges_all(uint32_t number, const Stream *stream) {
+    return stream->heard &&
+           (number == stream->highest || number == stream->highest + stream->has_fin);
+}
+
 static void note_acknowledgement(Dialogue *dialogue, Side side, const Packet *segment) {
     Acknowledgements *own = &dialogue->acknowledgements[side];
     Stream *other = &dialogue->streams[side_opposite(side)];
@@ -27,7 +32,7 @@ static void note_acknowledgement(Dialogue *dialogue, Side side, const Packet *se
     own->latest = segment->acknowledgement;
     if (own->first == 0)
         own->first = own->latest;
-    own->credible |= other->heard && own->latest == other->highest;
+    own->credible |= acknowledges_all(own->latest, other);
     if (own->credible)
         stream_acknowledge(other, own->latest, segment->number);
 }
@@ -43,14 +48,25 @@ static void add_segment(Dialogue *dialogue, Side side, const Packet *segment) {
     stream_add_segment(stream, segment);
     note_acknowledgement(dialogue, side, segment);
     Acknowledgements *other = &dialogue->acknowledgements[side_opposite(side)];
-    other->credible |= other->latest != 0 &&
-                       (other->latest == stream->highest || other->latest == segment->sequence);
+    other->credible |= other->latest != 0 && (acknowledges_all(other->latest, stream) ||
+                                              other->latest == segment->sequence);
+}
+
+/* Whether a side with no SYN has yet to show bytes that its peer was waiting for. */
+static bool may_start_earlier(const Dialogue *dialogue, Side side) {
+    const Stream *stream = &dialogue->streams[side];
+    const Acknowledgements *seen = &dialogue->acknowledgements[side_opposite(side)];
+    int64_t unseen = sequence_distance(seen->first, stream->lowest);
+    return stream->heard && !stream->anchored && seen->first != 0 && unseen > 0 &&
+           unseen <= FIRST_WINDOW;
 }
 
 static DialogueState state_of(Dialogue *dialogue) {
     const Stream *client = &dialogue->streams[SIDE_CLIENT];
     const Stream *server = &dialogue->streams[SIDE_SERVER];
     if (client->has_reset || server->has_reset || (client->has_fin && server->has_fin)) {
+        if (may_start_earlier(dialogue, SIDE_CLIENT) || may_start_earlier(dialogue, SIDE_SERVER))
+            return DIALOGUE_CLOSING;
         anchor_both(dialogue);
         bool is_whole = stream_is_whole(client) && stream_is_whole(server);
         return is_whole ? DIALOGUE_OVER : DIALOGUE_CLOSING;

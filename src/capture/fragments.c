@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 enum {
-    MAX_ASSEMBLIES = 256,  /* of up to 64 KiB each */
     PATIENCE_SECONDS = 60, /* RFC 8200 4.5 */
     MAX_UNITS = MAX_IP_SIZE / FRAGMENT_UNIT + 1,
 };
@@ -25,7 +24,7 @@ struct Assembly {
 };
 
 static Assembly *assembly_at(const Fragments *fragments, size_t age) {
-    return &fragments->ring[(fragments->oldest + age) % MAX_ASSEMBLIES];
+    return fragments->ring[(fragments->oldest + age) % MAX_ASSEMBLIES];
 }
 
 static bool is_filled(const Progress *progress, size_t unit) {
@@ -69,13 +68,13 @@ static Assembly *find_assembly(Fragments *fragments, const Packet *fragment) {
             endpoint_same_host(&first->to, &fragment->to))
             return assembly;
     }
-    if (!fragments->ring)
-        fragments->ring = heap_zeroed(MAX_ASSEMBLIES * sizeof *fragments->ring);
     if (fragments->count == MAX_ASSEMBLIES)
         drop_oldest(fragments);
-    Assembly *assembly = assembly_at(fragments, fragments->count++);
-    restart(assembly, fragment);
-    return assembly;
+    Assembly **slot = &fragments->ring[(fragments->oldest + fragments->count++) % MAX_ASSEMBLIES];
+    if (!*slot)
+        *slot = heap_zeroed(sizeof **slot);
+    restart(*slot, fragment);
+    return *slot;
 }
 
 static void extend_with_zeros(Buffer *buffer, size_t size) {
@@ -137,8 +136,9 @@ void fragments_expire(Fragments *fragments, int64_t seconds) {
 void fragments_finish(Fragments *fragments) {
     while (fragments->count > 0)
         drop_oldest(fragments);
-    for (size_t i = 0; fragments->ring && i < MAX_ASSEMBLIES; i++)
-        buffer_free(&fragments->ring[i].bytes);
-    free(fragments->ring);
-    fragments->ring = NULL;
+    for (size_t i = 0; i < MAX_ASSEMBLIES && fragments->ring[i]; i++) {
+        buffer_free(&fragments->ring[i]->bytes);
+        free(fragments->ring[i]);
+        fragments->ring[i] = NULL;
+    }
 }

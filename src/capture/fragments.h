@@ -9,11 +9,13 @@ typedef void DatagramVisitor(void *context, Packet *datagram);
 
 typedef struct Assembly Assembly;
 
+enum { MAX_ASSEMBLIES = 128 }; /* of up to 64 KiB each */
+
 /* Zeroed but for the visitor, it is empty. */
 typedef struct {
     DatagramVisitor *visit;
     void *context;
-    Assembly *ring;
+    Assembly *ring[MAX_ASSEMBLIES]; /* each made when first needed */
     size_t oldest, count;
 } Fragments;
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { PORT_COUNT = UINT16_MAX + 1, TALLY_COUNT = 2 * PORT_COUNT };
+enum { FIRST_OF_UDP = UINT16_MAX + 1 };
 
 struct PortTally {
     uint64_t packets : 62;
@@ -10,21 +10,26 @@ struct PortTally {
     bool was_used : 1;
 };
 
-static uint16_t server_port(const PortTally *tallies, const Packet *packet) {
-    uint16_t from = packet->from.port;
-    uint16_t to = packet->to.port;
+static PortTally *tally_of(Others *others, uint8_t protocol, uint16_t port) {
+    size_t index = port + (size_t)(protocol == PROTOCOL_UDP ? FIRST_OF_UDP : 0);
+    PortTally **page = &others->pages[index / PORTS_IN_PAGE];
+    if (!*page)
+        *page = heap_zeroed(PORTS_IN_PAGE * sizeof **page);
+    return &(*page)[index % PORTS_IN_PAGE];
+}
+
+static PortTally *server_tally(Others *others, const Packet *packet) {
+    PortTally *from = tally_of(others, packet->protocol, packet->from.port);
+    PortTally *to = tally_of(others, packet->protocol, packet->to.port);
     if (packet_has(packet, FLAG_SYN))
         return packet_opens(packet) ? to : from;
-    if (tallies[from].was_called != tallies[to].was_called)
-        return tallies[from].was_called ? from : to;
-    return from < to ? from : to;
+    if (from->was_called != to->was_called)
+        return from->was_called ? from : to;
+    return packet->from.port < packet->to.port ? from : to;
 }
 
 void others_count(Others *others, const Packet *packet) {
-    if (!others->tallies)
-        others->tallies = heap_zeroed(TALLY_COUNT * sizeof *others->tallies);
-    PortTally *tallies = others->tallies + (packet->protocol == PROTOCOL_UDP ? PORT_COUNT : 0);
-    PortTally *tally = &tallies[server_port(tallies, packet)];
+    PortTally *tally = server_tally(others, packet);
     tally->packets++;
     if (packet_has(packet, FLAG_SYN))
         tally->was_called = true;
@@ -44,9 +49,15 @@ static void rank(CaptureSummary *summary, PortTraffic traffic) {
 }
 
 void others_finish(Others *others, CaptureSummary *summary) {
-    for (size_t i = 0; others->tallies && i < TALLY_COUNT; i++)
-        if (others->tallies[i].was_used)
-            rank(summary, (PortTraffic){(uint16_t)i, i >= PORT_COUNT, others->tallies[i].packets});
-    free(others->tallies);
-    others->tallies = NULL;
+    for (size_t page = 0; page < PORT_PAGES; page++) {
+        PortTally *tallies = others->pages[page];
+        if (!tallies)
+            continue;
+        for (size_t i = 0, index = page * PORTS_IN_PAGE; i < PORTS_IN_PAGE; i++, index++)
+            if (tallies[i].was_used)
+                rank(summary,
+                     (PortTraffic){(uint16_t)index, index >= FIRST_OF_UDP, tallies[i].packets});
+        free(tallies);
+    }
+    *others = (Others){0};
 }

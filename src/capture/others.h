@@ -6,8 +6,10 @@
 
 typedef struct PortTally PortTally;
 
+enum { PORTS_IN_PAGE = 256, PORT_PAGES = 2 * 65536 / PORTS_IN_PAGE };
+
 typedef struct {
-    PortTally *tallies; /* for each port of TCP and then of UDP */
+    PortTally *pages[PORT_PAGES]; /* of TCP's ports and then UDP's, each made when first needed */
 } Others;
 
 void others_count(Others *others, const Packet *packet);

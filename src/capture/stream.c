@@ -243,7 +243,8 @@ Loss stream_loss(const Stream *stream) {
 }
 
 size_t stream_size(const Stream *stream) {
-    return stream->bytes.size + stream->pieces.size + stream->waiting.size + stream->held.size;
+    size_t count = stream->pieces.size / sizeof(Piece) + waiting_count(stream);
+    return stream->bytes.size + stream->held.size + count * (sizeof(Segment) + sizeof(Event));
 }
 
 size_t stream_footprint(const Stream *stream) {

@@ -66,7 +66,7 @@ Loss stream_loss(const Stream *stream);
 /* Whether there is such a loss, in constant time. */
 bool stream_is_whole(const Stream *stream);
 
-/* What it has stored, and what it has allocated for that. */
+/* What its bytes and their events will come to, and what it has allocated so far. */
 size_t stream_size(const Stream *stream);
 size_t stream_footprint(const Stream *stream);
 void stream_free(Stream *stream);

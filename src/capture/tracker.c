@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 enum {
-    MAX_FOOTPRINT = 48 << 20,
+    MAX_FOOTPRINT = 40 << 20,
     MAX_DIALOGUE_SIZE = 16 << 20,
     MAX_CLOSING = 4096,
     MAX_ENDED = 32768,

@@ -54,7 +54,7 @@ static void the_idlest_are_evicted(void **state) {
     add_bytes(capture, 50000, 1);
     Tally tally = tally_of(capture);
     assert_int_equal(tally.first_oversize, 2);
-    assert_in_range(tally.flaws[FLAW_OVERSIZE], 100, 400);
+    assert_in_range(tally.flaws[FLAW_OVERSIZE], 300, 450);
     assert_int_equal(tally.flaws[FLAW_NONE] + tally.flaws[FLAW_OVERSIZE], COUNT + 1);
 }
 

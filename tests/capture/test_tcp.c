@@ -51,6 +51,8 @@ static const Example EXAMPLES[] = {
     {"no handshake", "c A 50 70 ab; s A 70 52 ok", "~c<ab> s<ok>"},
     {"no handshake, reordered", "c A 52 70 cd; c A 50 70 ab; s A 70 54 ok", "~c<abcd> s<ok>"},
     {"no handshake, the answer first", "s A 70 52 ok; c A 50 70 ab", "~c<ab> s<ok>"},
+    {"no handshake, the answer after both FINs", "c AF 50 70 ab; s AF 72 53; s A 70 53 ok",
+     "~c<ab>. s<ok>."},
     {"no handshake, a keep-alive first", "c A 49 70; c A 50 70 ab", "~c<ab>"},
     {"the client alone", "c S 0 -; c A 1 1; c A 1 30 ab; c A 3 90 cd; c AF 5 99", "c<abcd>."},
     {"the server alone", "s SA 0 1; s A 1 1 220; s AF 4 30 221", "s<220221>."},
