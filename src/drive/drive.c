@@ -108,16 +108,18 @@ static bool drain(Player *player) {
     }
 }
 
-static void half_close(Player *player) {
+static void stop_talking(Player *player) {
     session_close(&player->play->session);
     player->half_closed = !player->judge->spec->datagrams;
-    if (player->half_closed)
-        connection_half_close(&player->connection);
 }
 
-/* Always returns false. */
+/* Always returns false. To a server that looks ahead, close_notify is more input, which may make it
+ * drop its reply. So in TLS the server has its say first. */
 static bool hang_up(Player *player) {
-    half_close(player);
+    stop_talking(player);
+    if (player->connection.tls && !drain(player))
+        return false;
+    connection_half_close(&player->connection);
     drain(player);
     return false;
 }
@@ -185,8 +187,10 @@ static bool has_said_goodbye(const Session *session) {
 static bool await_farewell(Player *player) {
     Driver *driver = player->driver;
     Nanoseconds slowest = driver->slowest;
-    if (driver->closes_first)
-        half_close(player);
+    if (driver->closes_first) {
+        stop_talking(player);
+        connection_half_close(&player->connection);
+    }
     bool answered = await_replies(player);
     if (answered && !driver->closes_first && player->play->waited > 100 * MILLISECOND) {
         driver->closes_first = true;

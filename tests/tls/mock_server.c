@@ -53,12 +53,20 @@ static bool read_more(void) {
     return got > 0;
 }
 
+static bool nothing_follows(void) {
+    usleep(SLOW_MICROSECONDS / 10);
+    return recv(client, &(char){0}, 1, MSG_PEEK | MSG_DONTWAIT) < 0;
+}
+
 /* Returns the size of the next line, which it moves to `line`, or 0 at the end. */
 static size_t read_line(char *line) {
     const char *end = NULL;
-    while (!(end = memchr(input, '\n', input_size)))
+    while (!(end = memchr(input, '\n', input_size))) {
+        if (input_size > 0 && mode("look-ahead") && nothing_follows())
+            say("250 ok\r\n");
         if (!read_more())
             return 0;
+    }
     size_t size = (size_t)(end - input) + 1;
     memcpy(line, input, size);
     line[size] = '\0';

@@ -31,6 +31,8 @@ test_half_close_still_reads() {
     has events "tls close_notify and shutdown 12"
     run_locker 1 "wrapped take-unended tls-1.2" --tls --rule line.end
     only_finding '.kind == "accepted"'
+    run_locker 1 "wrapped look-ahead" --tls --rule line.end
+    only_finding '.kind == "accepted"'
 }
 
 test_a_crash_behind_the_switch() {
