@@ -1,6 +1,6 @@
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ${whole_program})
-foreach(program bare_client judge)
+foreach(program bare_client capture judge)
   add_executable(bench-${program} ${program}.c)
-  target_link_libraries(bench-${program} PRIVATE nearmiss_drive)
+  target_link_libraries(bench-${program} PRIVATE nearmiss_measure)
   set_target_properties(bench-${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()

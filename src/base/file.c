@@ -141,12 +141,13 @@ bool directory_list(const char *path, const char *suffix, Arena *arena, Names *p
     if (!directory)
         return error_set(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
     *paths = (Names){0};
+    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
     for (const struct dirent *entry; (entry = readdir(directory));) {
         const char *name = entry->d_name;
         size_t size = strlen(name);
         if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && size >= strlen(suffix) &&
             strcmp(name + size - strlen(suffix), suffix) == 0)
-            ARRAY_PUSH(arena, paths, arena_printf(arena, "%s/%s", path, name));
+            ARRAY_PUSH(arena, paths, arena_printf(arena, "%s%s%s", path, slash, name));
     }
     closedir(directory);
     if (paths->count > 1)

@@ -48,6 +48,19 @@ static void warn(void *context, const char *text) {
                    escape_text_to_string(&cover->arena, text));
 }
 
+static void warn_of_unset_parameters(Cover *cover) {
+    const Spec *spec = cover->settings->spec;
+    for (size_t i = 0;
+         cover->results.coverage.doubts[DOUBT_UNREADABLE] > 0 && i < spec->variables.count; i++) {
+        const Variable *variable = &spec->variables.items[i];
+        if (variable->kind == VARIABLE_PARAMETER && !value_is_there(cover->settings->values[i]))
+            warn(cover, arena_printf(
+                            &cover->arena,
+                            "what depends on the parameter %s is undecided without --set %s=VALUE",
+                            variable->name, variable->name));
+    }
+}
+
 static const char *describe(const Cover *cover, const Names *paths, Arena *arena) {
     const char *text = "";
     for (size_t i = 0; i < size_min(paths->count, MOST_DESCRIBED); i++)
@@ -75,6 +88,7 @@ bool cover_measure(Cover *cover, const Names *paths, Error *error) {
     bool done = measure_inputs(paths, &measuring, &results->packets, error);
     if (!done && error->kind != ERROR_INTERRUPTED)
         return false;
+    warn_of_unset_parameters(cover);
     return (!cover->store || results_store_details(results, cover->store, error)) &&
            commit(cover, error) && done;
 }

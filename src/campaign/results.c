@@ -19,9 +19,12 @@ void results_take_reach(Results *results, const Reach *reach) {
 }
 
 void results_diagnose(Results *results, Arena *arena) {
-    Patient patient = {&results->coverage, results->reach, results->elsewhere,
-                       .foreign = results->origin == ORIGIN_COVER,
-                       .unfinished = results->coverage.cases < results->suite_size};
+    Patient patient = {
+        &results->coverage, results->reach, results->elsewhere,
+        .foreign = results->origin == ORIGIN_COVER,
+        .unfinished =
+            results->coverage.cases<results->suite_size, .without_replies = results->assumed> 0 &&
+            results->assumed == results->coverage.cases};
     results->diagnoses = diagnoses_make(&patient, arena);
 }
 

@@ -55,7 +55,12 @@ static const char *list_of(const Examination *exam, const Bitset *members, bool 
 
 /* What a message needs for the rule to apply, in the spec's own words. */
 static const char *subject_of(const Examination *exam) {
-    const char *types = list_of(exam, &exam->rule->types, true);
+    const Type *first = exam->coverage->spec->types.items[bitset_next(&exam->rule->types, 0)];
+    const char *types = arena_printf(exam->arena, "a %s of type %s",
+                                     first->sent_by[SIDE_CLIENT] ? "message" : "part",
+                                     list_of(exam, &exam->rule->types, true));
+    if (first == exam->coverage->spec->end)
+        types = "an orderly close by the client";
     const Expr *guard = exam->rule->guard;
     if (!guard)
         return types;
@@ -75,8 +80,8 @@ static const char *subject_of(const Examination *exam) {
 static const char *with_model(const Examination *exam, const char *advice) {
     if (exam->reach->broken == 0)
         return arena_printf(exam->arena, "%s.", advice);
-    return arena_printf(exam->arena, "%s (%s: %s).", advice, exam->reach->site,
-                        escape_text_to_string(exam->arena, exam->reach->way));
+    return arena_printf(exam->arena, "%s. The generator's way, at %s: %s.", advice,
+                        exam->reach->site, escape_text_to_string(exam->arena, exam->reach->way));
 }
 
 static const char *purest_case(const Examination *exam) {
@@ -137,7 +142,7 @@ static Diagnosis vacuous(const Examination *exam) {
         exam->rule, FACTOR_VACUOUS,
         exam->counts->applied == 0
             ? arena_printf(exam->arena, "No input had %s.", subject)
-            : arena_printf(exam->arena, "Only messages that broke other rules had %s.", subject),
+            : arena_printf(exam->arena, "Only input that broke other rules had %s.", subject),
         exam->patient->foreign ? with_model(exam, "Add a seed that has one, and mutate that")
                                : "Give the spec an example that has one, or lift the options that "
                                  "narrow the suite."};
@@ -150,6 +155,12 @@ static Diagnosis not_offered(const Examination *exam) {
                                     "that far.",
                                     cases(exam, exam->counts->aimed)),
                        "Turn the feature on in the server, or set the parameters that it needs."};
+}
+
+static Diagnosis untimed(const Examination *exam) {
+    return (Diagnosis){exam->rule, FACTOR_VACUOUS,
+                       "The client's side alone does not show whether it waited for replies.",
+                       "Measure a capture of both directions."};
 }
 
 static size_t last_progress(const Coverage *coverage) {
@@ -165,18 +176,18 @@ static Diagnosis never_broken(const Examination *exam) {
     const Coverage *coverage = exam->coverage;
     size_t last = last_progress(coverage);
     size_t idle = coverage->cases - last;
-    const char *held = arena_printf(exam->arena, "It held in all %s that it applied to",
+    const char *held = arena_printf(exam->arena, "It applied in %s and always held",
                                     cases(exam, exam->counts->applied));
     if (idle > last && idle >= coverage->spec->client_rule_count)
         return (Diagnosis){
             exam->rule, FACTOR_IMPRECISE,
-            arena_printf(exam->arena, "%s, and the last %zu broke no new rule.", held, idle),
+            arena_printf(exam->arena, "%s. The last %zu broke no new rule.", held, idle),
             with_model(exam, "More time is unlikely to help: add an operator")};
     return (Diagnosis){
         exam->rule, FACTOR_TIME,
-        last > 0 ? arena_printf(exam->arena, "%s, and coverage last rose at number %zu of %zu.",
-                                held, last, coverage->cases)
-                 : arena_printf(exam->arena, "%s, which are too few to show a trend.", held),
+        last > 0 ? arena_printf(exam->arena, "%s. Coverage last rose at number %zu of %zu.", held,
+                                last, coverage->cases)
+                 : arena_printf(exam->arena, "%s. There are too few tests to show a trend.", held),
         with_model(exam, "Test for longer")};
 }
 
@@ -212,6 +223,8 @@ static Diagnosis examine(const Examination *exam) {
         return never_alone(exam);
     if (!exam->patient->foreign && rule_is_not_offered(counts))
         return not_offered(exam);
+    if (exam->patient->without_replies && exam->rule->target->uses & USES_TIMING)
+        return untimed(exam);
     return counts->met ? never_broken(exam) : vacuous(exam);
 }
 

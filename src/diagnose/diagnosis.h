@@ -25,9 +25,10 @@ typedef ARRAY(Diagnosis) Diagnoses;
 typedef struct {
     const Coverage *coverage;
     const Reach *reach;
-    Bitset elsewhere; /* rules that other tests cover, which need no diagnosis */
-    bool foreign;     /* they were not made from the rules by this program's generator */
-    bool unfinished;  /* the suite has more cases */
+    Bitset elsewhere;     /* rules that other tests cover, which need no diagnosis */
+    bool foreign;         /* they were not made from the rules by this program's generator */
+    bool unfinished;      /* the suite has more cases */
+    bool without_replies; /* all of them have only the client's side */
 } Patient;
 
 /* One for each rule on client input that is not covered, in the spec's order. */
