@@ -4,6 +4,7 @@ add_subdirectory(target)
 add_subdirectory(cli)
 add_subdirectory(fuzz)
 add_subdirectory(smtp)
+add_subdirectory(measure)
 add_subdirectory(tls)
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh)

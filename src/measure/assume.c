@@ -23,7 +23,7 @@ static size_t cost_of(const Judge *judge, bool accept, Bytes next) {
     for (size_t i = 0; i < LOOK_AHEAD && next.size > 0; i++) {
         next = bytes_from(next, judge_feed_one(&fork, SIDE_CLIENT, next, EXTENT_ENDED));
         const Message *message = fork.messages.items[fork.messages.count - 1];
-        cost += message->breaches.count > 0 || !message->transition;
+        cost += size_max(message->breaches.count, !message->transition);
         answer_pending(&fork, message->transition != NULL);
     }
     arena_rewind(judge->arena, mark);
@@ -46,7 +46,9 @@ size_t assume_feed(Judge *judge, Bytes bytes, Extent extent) {
         Bytes rest = bytes_from(bytes, taken);
         assume_answers(judge, rest);
         bool may_switch = judge->client_messages == 0 || judge->handshakes > 0;
-        size = may_switch && tls_starts_hello(rest) ? 0 : judge_feed_one(judge, SIDE_CLIENT, rest, extent);
+        size = may_switch && tls_starts_hello(rest)
+                   ? 0
+                   : judge_feed_one(judge, SIDE_CLIENT, rest, extent);
     }
     return taken;
 }

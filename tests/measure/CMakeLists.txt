@@ -1,0 +1,10 @@
+foreach(topic follow locate)
+  add_executable(test_measure_${topic} test_${topic}.c)
+  target_link_libraries(test_measure_${topic} PRIVATE smtp_fixture nearmiss_measure)
+  add_test(NAME measure.${topic} COMMAND test_measure_${topic})
+endforeach()
+
+foreach(topic captures diagnosis gen inputs)
+  add_test(NAME measure.${topic}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.sh ${PROJECT_BINARY_DIR})
+endforeach()

@@ -1,0 +1,98 @@
+#!/bin/bash
+# The four causes of an uncovered rule, and the paper's k and j.
+# shellcheck source=tests/cli/helpers.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../cli/helpers.sh"
+
+long=$(printf 'a%.0s' {1..40})
+
+# seed NAME_IN_HELLO [TEXT]: writes the next conversation.
+seed() {
+    mkdir -p seeds
+    printf 'HELLO %s\r\n%sQUIT\r\n' "$1" "${2:+PUT $2$'\r\n'}" >"seeds/$((++seeds + 100))"
+}
+seeds=0
+
+# diagnosed RULE CAUSE TEXT...
+diagnosed() {
+    jq -r --arg id "$1" '.rules[] | select(.id == $id).diagnosis | .cause, .evidence, .next_step' \
+        stdout >diagnosis
+    same "$(head -n 1 diagnosis)" "$2"
+    has diagnosis "${@:3}"
+}
+
+test_the_four_causes() {
+    cat "$memo" - >spec.nm <<<'rule name.huge must "Memo 7" "At most 30" each Hello h: size(h.name) <= 30'
+    seed alice
+    seed "${long:0:20}1"
+    nearmiss 0 cover spec.nm seeds --json
+    diagnosed name.size imprecise "number 2, also breaks name.letters" "Hello"
+    diagnosed name.huge redundant "also breaks name.size"
+    diagnosed text.size vacuous "No input had a message of type Put"
+    seed alice milk
+    seed al1ce
+    nearmiss 0 cover spec.nm seeds --json
+    diagnosed text.size time "last rose at number 4 of 4"
+    json '.rules[] | select(.id == "name.letters") | .covered and (has("diagnosis") | not)'
+    nearmiss 0 cover spec.nm seeds
+    has stdout "Imprecise operators: 1 rule" "Possible redundancy: 1 rule" "Time: 3 rules"
+}
+
+test_a_guard_that_never_held_is_quoted() {
+    cat "$memo" - >spec.nm <<<$'rule text.urgent must "Memo 7" "Short"\n each Put p when starts(p.text,\n "!"): size(p.text) <= 8'
+    seed alice milk
+    nearmiss 0 cover spec.nm seeds --json
+    diagnosed text.urgent vacuous 'Put where starts(p.text, "!")'
+}
+
+test_time_is_no_excuse_once_coverage_has_levelled_off() {
+    seed al1ce milk
+    for _ in {1..6}; do seed alice milk; done
+    nearmiss 0 cover "$memo" seeds --json
+    diagnosed text.size imprecise "The last 6 broke no new rule" "add an operator"
+}
+
+test_a_fault_of_the_seeds_is_named() {
+    seed al1ce "$long"
+    seed al1ce milk
+    seed al1ce bread
+    nearmiss 0 cover "$memo" seeds --json
+    diagnosed text.size imprecise "Mend name.letters in the valid input first"
+}
+
+test_k_and_j() {
+    seed al1ce
+    seed al2ce
+    seed al3ce "$long"
+    seed "${long}4" $'\377'
+    local criterion
+    for criterion in '1 1 1' '2 1 2' '3 1 4' '1 2 1' '1 3 0' '2 3 1' '3 4 1' '3 5 0'; do
+        read -r k j covered <<<"$criterion"
+        nearmiss 0 cover "$memo" seeds --json --k "$k" --j "$j"
+        json ".coverage | .covered == $covered and .violated == 4 and .k == $k and .j == $j"
+    done
+    diagnosed name.letters time "4 of the 5"
+
+    nearmiss 0 cover "$memo" seeds --k 2 -o out
+    has stdout "2 of 5 rules broken among at most 2"
+    nearmiss 0 report out --json
+    json '.coverage.covered == 2'
+    nearmiss 0 report out --json --k 3
+    json '.coverage.covered == 4'
+    nearmiss 2 cover "$memo" seeds --k 0
+}
+
+test_an_undecided_conversation_covers_nothing_at_any_k() {
+    nearmiss 0 gen "$memo" --cases 2 --pcap whole.pcap
+    editcap -s 74 whole.pcap short.pcap
+    nearmiss 0 cover "$memo" short.pcap --json --k 5
+    json '.undecided_reasons.snap_length > 0 and .coverage.covered == 0'
+}
+
+test_a_campaign_that_stopped_early() {
+    nearmiss 0 gen "$memo" --cases 2 --json
+    diagnosed order.put time "--resume"
+    nearmiss 0 gen "$memo" --rule 'name.*' --json
+    diagnosed order.put time "left its cases out"
+}
+
+run_tests
