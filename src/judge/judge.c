@@ -252,6 +252,14 @@ static void judge_ending(Judge *judge) {
     record(judge, SIDE_CLIENT, 0, &end, &scope);
 }
 
+/* A session also loses the framing when it meant two messages as one, which no capture can show. */
+static bool broke_framing(const Judge *judge) {
+    BITSET_EACH (index, &judge->broken)
+        if (judge->spec->rules.items[index]->framing)
+            return true;
+    return false;
+}
+
 void judge_close(Judge *judge, Side side) {
     if (judge->closed[side])
         return;
@@ -264,7 +272,7 @@ void judge_close(Judge *judge, Side side) {
         return;
     }
     judge->framing_lost |= cut_short;
-    if (!judge->closed[SIDE_SERVER] && !judge->framing_lost)
+    if (!judge->closed[SIDE_SERVER] && !cut_short && !broke_framing(judge))
         judge_ending(judge);
 }
 
