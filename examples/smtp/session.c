@@ -7,7 +7,7 @@
 #include <ctype.h>
 
 #define HOST "mail.example.com"
-#define MAX_MAIL_SIZE 10485760
+#define MAX_MAIL_SIZE 524288
 #define QUOTE(token) #token
 #define DECIMAL(number) QUOTE(number)
 

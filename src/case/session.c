@@ -64,6 +64,10 @@ static const Message *first_client_message(const Judge *judge, size_t from) {
 static bool compose_step(Session *session, const Step *step, Bytes *bytes) {
     Judge *judge = &session->judge;
     Scope scope = session_scope(session, step);
+    /* A secret that an edit has cut up could no longer be found and masked. */
+    if (step->edits.count > 0)
+        scope.shared =
+            settings_without_secrets(&(Settings){judge->spec, scope.shared}, judge->arena).values;
     Recipe recipe = {step->transition->examples.items[step->example], step->transition->message,
                      SIDE_CLIENT, step->edits};
     Env env = {.scope = &scope, .arena = judge->arena, .fresh = &session->fresh};

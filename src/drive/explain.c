@@ -72,7 +72,7 @@ static void suggest_parameters(Buffer *out, const Spec *spec, const Message *ref
         gather_parameters(spec, refused->model->examples.items[0], &used);
     for (size_t i = 0; i < size_min(spec->variables.count, BITSET_CAPACITY); i++) {
         const Variable *variable = &spec->variables.items[i];
-        if (bitset_has(&used, i) || variable->secret)
+        if (bitset_has(&used, i) || (variable->secret && !variable->initial))
             buffer_printf(out, "\n  Check the parameter %s%s%s: --set %s=VALUE", variable->name,
                           *variable->help ? ", " : "", variable->help, variable->name);
     }

@@ -152,7 +152,7 @@ static void add_acceptances(Symptoms *symptoms, const Play *play) {
     if (!message_owed_refusal(focus))
         return;
     /* Cipher text would tell the reader nothing. */
-    bool sealed = play->session.judge.spec->has_layers;
+    bool sealed = focus->root->type->has_layers;
     const char *answer = "a probe that succeeded";
     ARRAY_EACH (message, play->session.judge.messages)
         if ((*message)->request == focus)

@@ -235,6 +235,20 @@ static void cover_sequel(Coverer *coverer, Moves path) {
     }
 }
 
+/* Keeps to the main route for as long as it can, so as to need few extensions. */
+static Moves path_beyond(const Coverer *wide, const State *state) {
+    Moves path = {0};
+    ARRAY_EACH (move, wide->main_route) {
+        const Transition *next = route_next(wide->roads, move->state, state);
+        if (next && transition_target(next, move->state) == state)
+            return extended(wide, path, next);
+        push_move(wide, &path, move->transition);
+    }
+    path = (Moves){0};
+    go_to(wide, &path, state);
+    return path;
+}
+
 /* Not every server has an extension, so it starts no contexts: each of its transitions is tested
  * once in each state, and the main route once after each that leads back there. */
 static void cover_extensions(Coverer *coverer) {
@@ -244,8 +258,8 @@ static void cover_extensions(Coverer *coverer) {
         const Transition *transition = *entry;
         ARRAY_EACH (source, transition->sources) {
             bool basic = is_basic(coverer, *source);
-            Moves path = {0};
-            go_to(basic ? coverer : &wide, &path, *source);
+            Moves path =
+                basic ? paths_to(coverer, *source, 0).items[0] : path_beyond(&wide, *source);
             if ((basic ? !transition->needs : transition->aside) ||
                 end_of(coverer, &path) != *source || !is_usable(&wide, transition, *source))
                 continue;

@@ -11,6 +11,7 @@ typedef struct {
     const State *state;
     const Transition *transition; /* NULL at the end of a sequence */
     bool first_of_context;        /* no earlier spot has the same moves before it */
+    bool extended;                /* it lies at or behind a transition that needs an offer */
     Session session;
 } Spot;
 
@@ -62,6 +63,7 @@ typedef struct {
     const Transition *transition; /* the first of them */
     ARRAY(const Spot *) spots;
     ARRAY(Variant) variants;
+    bool is_echo; /* an extension's, of a message that an earlier form has too */
     SiteWork *controls;
     Bitset reached, pure; /* rules that apply in some variant, and that some way breaks alone */
 } Form;
@@ -69,13 +71,16 @@ typedef struct {
 typedef struct {
     Suite *suite;
     const Spec *spec;
-    Arena work;    /* until the suite is built */
-    Arena scratch; /* for one variant's tree and proposals */
-    Arena trial;   /* for one trial */
+    Settings settings; /* the suite's, without the secrets that it can be made without */
+    Arena work;        /* until the suite is built */
+    Arena scratch;     /* for one variant's tree and proposals */
+    Arena trial;       /* for one trial */
     ARRAY(Spot *) spots;
     ARRAY(Form *) forms;
     ARRAY(SiteWork *) sites;
     HashSet site_index, candidate_index, examined;
+    HashSet claims; /* a rule at a place, to the form that tests it there; or to the generator, if
+                       that takes no extension */
     Donors donors;
     Bitset excused; /* broken by the user's parameters in any conversation */
 } Generator;

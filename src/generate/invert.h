@@ -30,7 +30,8 @@ typedef struct {
 typedef struct {
     Edits edits;
     const char *label;
-    const char *path; /* of the place that it is chiefly about */
+    const char *manner; /* if not NULL, it stands for the label in telling ways apart */
+    const char *path;   /* of the place that it is chiefly about */
     Keep keep;
     Ladder ladder;
     uint64_t position; /* first, middle or last in its list, where that makes it another way */
@@ -73,6 +74,7 @@ void invert_derived_number(Inverter *inverter, const Node *leaf);
 
 /* resize.c: `far` asks for a ladder. */
 void propose_size(Inverter *inverter, const Node *node, size_t size, Keep keep, bool far);
+void propose_outgrowing(Inverter *inverter, const Node *node, const char *variable);
 void propose_count(Inverter *inverter, const Node *list, const Node *item, int64_t change,
                    Keep keep, bool far);
 

@@ -78,12 +78,23 @@ typedef struct {
     size_t runs;
 } Turner;
 
+/* To a pattern on what surrounds it, a node with a layer is one leaf of its bytes on the wire. */
+static const Node *wire_leaf(const Node *node, Arena *arena) {
+    Node *leaf = node_new_raw(node_wire(node), arena);
+    leaf->parent = node->parent;
+    leaf->index = node->index;
+    return leaf;
+}
+
 static void gather_leaves(Turner *turner, const Node *node) {
     if (node_is_leaf(node) && (leaf_is_elastic(node) || node == turner->subject))
         ARRAY_PUSH(turner->inverter->env.arena, &turner->leaves, node);
-    for (size_t i = 0; i < node->count; i++)
-        if (node->children[i] && !node->children[i]->envelope)
-            gather_leaves(turner, node->children[i]);
+    for (size_t i = 0; i < node->count; i++) {
+        const Node *child = node->children[i];
+        if (child)
+            gather_leaves(turner,
+                          child->envelope ? wire_leaf(child, turner->inverter->env.arena) : child);
+    }
 }
 
 static bool turns(const Turner *turner, Bytes bytes) {

@@ -7,7 +7,9 @@ enum { MOST_GOALS = 96 };
 typedef struct {
     int64_t number;
     Keep keep;
-    bool far; /* any larger number would do as well */
+    bool far;             /* any larger number would do as well */
+    const char *variable; /* that holds the limit, if that is for the server to set */
+    int64_t offset;       /* from that limit */
 } Goal;
 
 static int64_t wrapping_add(int64_t a, int64_t b) {
@@ -38,8 +40,15 @@ static void set_digits(Inverter *inverter, const Node *node, Goal goal) {
     /* Past 8, 16, 32 and 64 bits, where a parser's own numbers wrap. */
     const char *const larger[] = {"999", "65537", "4294967297", "18446744073709551617"};
     Bytes digits = bytes_of(arena_printf(inverter->env.arena, "%lld", (long long)goal.number));
-    propose_at(inverter, goal.keep, quoted_label(inverter, "set to ", digits, ""), node,
-               (Edit){EDIT_SET, .value = digits});
+    if (goal.variable)
+        propose_at(inverter, goal.keep,
+                   arena_printf(inverter->env.arena, "set to %s + %lld", goal.variable,
+                                (long long)goal.offset),
+                   node,
+                   (Edit){EDIT_FOLLOW, .value = bytes_of(goal.variable), .number = goal.offset});
+    else
+        propose_at(inverter, goal.keep, quoted_label(inverter, "set to ", digits, ""), node,
+                   (Edit){EDIT_SET, .value = digits});
     for (size_t i = 0; goal.far && i < COUNT_OF(larger); i++)
         if (eval_digits(bytes_of(larger[i])).number > goal.number)
             propose(inverter, goal.keep, quoted_label(inverter, "set to ", bytes_of(larger[i]), ""),
@@ -119,7 +128,9 @@ static void steer(Inverter *inverter, const Expr *expr, Goal goal) {
     switch (expr->kind) {
     case EXPR_SIZE:
         node = own_node(inverter, expr->left);
-        if (node && goal.number >= 0)
+        if (node && goal.variable && goal.far)
+            propose_outgrowing(inverter, node, goal.variable);
+        else if (node && !goal.variable && goal.number >= 0)
             propose_size(inverter, node, (size_t)goal.number, goal.keep, goal.far);
         return;
     case EXPR_COUNT:
@@ -202,14 +213,28 @@ static ExprKind mirrored(ExprKind comparison) {
     }
 }
 
-static void steer_past(Inverter *inverter, ExprKind comparison, const Expr *subject, int64_t limit,
-                       bool wanted) {
+/* The sample's value of a variable says nothing of a live server's, so edits name the variable. */
+static const char *variable_of(const Inverter *inverter, const Expr *bound) {
+    const Variable *variables = inverter->env.scope->spec->variables.items;
+    bool varies =
+        bound->kind == EXPR_VARIABLE && variables[bound->index].kind != VARIABLE_PARAMETER;
+    return varies ? variables[bound->index].name : NULL;
+}
+
+static void steer_past(Inverter *inverter, ExprKind comparison, const Expr *subject,
+                       const Expr *bound, bool wanted) {
+    int64_t limit = 0;
+    if (!eval_number(bound, &inverter->env, &limit))
+        return;
+    const char *variable =
+        limit > 0 && comparison != EXPR_EQUAL ? variable_of(inverter, bound) : NULL;
     Candidates candidates = {0};
     add_around(&candidates, limit);
     add_extremes(inverter, &candidates, subject);
     bool laddered = false;
     for (size_t i = 0; i < candidates.count; i++) {
         int64_t number = candidates.numbers[i];
+        int64_t offset = wrapping_subtract(number, limit);
         bool holds = eval_order_holds(comparison, number, limit);
         bool above_holds = eval_order_holds(comparison, wrapping_add(number, 1), limit);
         bool below_holds = eval_order_holds(comparison, wrapping_subtract(number, 1), limit);
@@ -218,9 +243,9 @@ static void steer_past(Inverter *inverter, ExprKind comparison, const Expr *subj
             bool far = !laddered && eval_order_holds(comparison, INT64_MAX, limit) == wanted &&
                        number >= limit;
             laddered |= far;
-            steer(inverter, subject, (Goal){number, KEEP_ALWAYS, far});
+            steer(inverter, subject, (Goal){number, KEEP_ALWAYS, far, variable, offset});
         } else if (holds && !wanted && !above_holds && comparison != EXPR_UNEQUAL) {
-            steer(inverter, subject, (Goal){number, KEEP_IF_VALID, false});
+            steer(inverter, subject, (Goal){number, KEEP_IF_VALID, false, variable, offset});
         }
     }
 }
@@ -228,11 +253,9 @@ static void steer_past(Inverter *inverter, ExprKind comparison, const Expr *subj
 void invert_comparison(Inverter *inverter, ExprKind comparison, const Expr *left, const Expr *right,
                        bool wanted) {
     size_t before = inverter->out->count;
-    int64_t limit = 0;
-    if (eval_number(right, &inverter->env, &limit))
-        steer_past(inverter, comparison, left, limit, wanted);
-    if (inverter->out->count == before && eval_number(left, &inverter->env, &limit))
-        steer_past(inverter, mirrored(comparison), right, limit, wanted);
+    steer_past(inverter, comparison, left, right, wanted);
+    if (inverter->out->count == before)
+        steer_past(inverter, mirrored(comparison), right, left, wanted);
 }
 
 static bool bounds_of(Inverter *inverter, const Expr *member, int64_t *low, int64_t *high) {
@@ -262,7 +285,7 @@ void invert_range(Inverter *inverter, const Expr *in, bool wanted) {
                       number <= high;
         if (inside == wanted)
             steer(inverter, in->left,
-                  (Goal){number, KEEP_ALWAYS, number == wrapping_add(highest, 1)});
+                  (Goal){number, KEEP_ALWAYS, .far = number == wrapping_add(highest, 1)});
     }
 }
 
@@ -272,9 +295,9 @@ void invert_derived_number(Inverter *inverter, const Node *leaf) {
     propose_at(inverter, KEEP_ALWAYS, "one too large", leaf, (Edit){EDIT_ADD, .number = 1});
     propose_at(inverter, KEEP_ALWAYS, "one too small", leaf, (Edit){EDIT_ADD, .number = -1});
     if (leaf->number != 0)
-        set_number(inverter, leaf, (Goal){0, KEEP_ALWAYS, false});
+        set_number(inverter, leaf, (Goal){0, .keep = KEEP_ALWAYS});
     if (leaf->number != largest)
-        set_number(inverter, leaf, (Goal){largest, KEEP_ALWAYS, false});
+        set_number(inverter, leaf, (Goal){largest, .keep = KEEP_ALWAYS});
     propose_at(
         inverter, KEEP_ALWAYS, "its top bit flipped", leaf,
         (Edit){EDIT_FLIP, .number = leaf->shape->width == 0 ? (int64_t)1 << 31 : largest / 2 + 1});

@@ -52,8 +52,7 @@ static bool breaks_when_repeated(Generator *generator, const Spot *spot, const S
 static void find_repetition(Generator *generator, const Form *form, const Spot *spot,
                             const Rule *rule) {
     Site site = {rule, form->transition->message->name, SITE_IN_MESSAGE, form->transition};
-    if (!(rule->target->uses & USES_VARIABLE) || generator_site(generator, site)->has_pure ||
-        !breaks_when_repeated(generator, spot, &site, LONGEST_REPETITION))
+    if (!(rule->target->uses & USES_VARIABLE) || generator_site(generator, site)->has_pure)
         return;
     size_t allowed = 0;
     size_t too_many = LONGEST_REPETITION;
@@ -81,12 +80,15 @@ static void find_in_order(Generator *generator, const Form *form) {
         if (has_rule_using(message, USES_TIMING))
             offer(generator, spot, (Site){NULL, message->name, SITE_IN_MESSAGE, form->transition},
                   (Way){"sent without waiting", .times = 1, .hurried = true}, USES_TIMING);
-        if (transition_target(transition, spot->state) != spot->state ||
+        /* What needs an offer may be a login, which is not to be tried a thousand times. */
+        if (transition_target(transition, spot->state) != spot->state || transition->needs ||
             transition->assignments.count == 0 || bitset_has(&repeated, transition->index))
             continue;
         bitset_add(&repeated, transition->index);
-        ARRAY_EACH (rule, message->rules[SIDE_CLIENT])
-            find_repetition(generator, form, spot, *rule);
+        Way longest = {.name = "", .times = LONGEST_REPETITION};
+        Bitset broken = generator_try_briefly(generator, spot, NULL, &longest).broken;
+        BITSET_EACH (index, &broken)
+            find_repetition(generator, form, spot, generator->spec->rules.items[index]);
     }
 }
 
@@ -100,7 +102,7 @@ void generator_find_order_sites(Generator *generator) {
               (Way){"closed early", .times = 1}, 0);
         ARRAY_EACH (form, generator->forms) {
             const Transition *transition = (*form)->transition;
-            if (is_out_of_order(generator, *spot, *form))
+            if (!(*form)->is_echo && is_out_of_order(generator, *spot, *form))
                 offer(generator, *spot,
                       (Site){NULL, transition->message->name, SITE_OUT_OF_ORDER, transition},
                       (Way){"sent out of order", .times = 1}, USES_STATE | USES_VARIABLE);

@@ -149,7 +149,7 @@ static void add_rung(Generator *generator, SiteWork *site, const Candidate *cand
                      bool pure) {
     const Spec *spec = generator->spec;
     /* A length field or a datagram may have no room for it. In plain text it surely fits. */
-    if (spec->datagrams || spec->has_derived[SIDE_CLIENT]) {
+    if (spec->datagrams || site->site.transition->message->has_derived[SIDE_CLIENT]) {
         Trial trial = try_raised(generator, site, candidate, steps);
         if (!trial.sent || !bitset_has(&trial.broken, site->site.rule->index))
             return;

@@ -1,6 +1,9 @@
 /* Proposals that bring a node to a size, or a list to a count. */
 #include "generate/invert.h"
 
+/* Bytes added to an item that is to be repeated very often, so that few copies are needed. */
+enum { BULK = 400 };
+
 typedef struct {
     Inverter *inverter;
     size_t size;   /* that the measured node is to have */
@@ -32,8 +35,11 @@ static void add_growth(const Growth *growth, const char *path, const Edit *edits
     for (size_t i = 1; i < count; i++)
         proposal_add(growth->inverter, proposal, edits[i]);
     proposal->path = path;
-    if (growth->far)
-        proposal->ladder = (Ladder){scalable, growth->size, unit, LADDER_SIZE};
+    if (!growth->far)
+        return;
+    proposal->ladder = (Ladder){scalable, growth->size, unit, LADDER_SIZE};
+    /* Where the limit depends on the rest of the message, one ladder serves for all its values. */
+    proposal->manner = "grown";
 }
 
 /* These are attempts at one way, so they share a label, and the purest is kept. */
@@ -139,6 +145,25 @@ void propose_size(Inverter *inverter, const Node *node, size_t size, Keep keep, 
     /* Most places inside have a tighter limit of their own, whose rule tests them. */
     growth.keep = keep == KEEP_IF_VALID ? keep : KEEP_IF_PURE;
     grow_inside(&growth, node);
+}
+
+/* The first item of the last list in `node`, or else `node` itself. */
+static const Node *repeatable_part(const Node *node) {
+    for (size_t i = node->count; i-- > 0;)
+        if (node->children[i] && node_is_list(node->children[i]) &&
+            list_count(node->children[i]) > 0)
+            return list_item(node->children[i], 0);
+    return node;
+}
+
+void propose_outgrowing(Inverter *inverter, const Node *node, const char *variable) {
+    const Node *part = repeatable_part(node);
+    const Node *leaf = longest_elastic_leaf(part);
+    if (!leaf || !part->parent)
+        return;
+    const char *label = arena_printf(inverter->env.arena, "grown past %s", variable);
+    proposal_add(inverter, propose(inverter, KEEP_IF_BROKEN, label, stretch(inverter, leaf, BULK)),
+                 edit_at(inverter, part, (Edit){EDIT_OUTGROW, .value = bytes_of(variable)}));
 }
 
 void propose_count(Inverter *inverter, const Node *list, const Node *item, int64_t change,

@@ -1,10 +1,20 @@
 /* Puts the sites' ways and contexts in order of value. */
 #include "generate/generator.h"
 
+/* How much of the suite a site may take: ways besides its sizes, and further contexts. A byway is a
+ * context behind an extension or a discouraged form, where many servers never let a client come. */
+typedef struct {
+    size_t ways, contexts, byways;
+    bool extras; /* oversized ways in those contexts, and few ways in each state */
+} Share;
+
+static const Share whole_share = {SIZE_MAX, SIZE_MAX, SIZE_MAX, true};
+static const Share usual_share = {SIZE_MAX, SIZE_MAX, 2, true};
+static const Share extension_share = {10, SIZE_MAX, 2, false};
 /* Few servers take a discouraged form at all, and the obsolete commands of a protocol would
- * otherwise fill a third of the suite. So a site that exists only inside one gets this many further
- * contexts, and this many ways besides its sizes. */
-enum { CONTEXTS_IF_DISCOURAGED = 2, WAYS_IF_DISCOURAGED = 6 };
+ * otherwise fill a third of the suite. */
+static const Share discouraged_part_share = {6, 2, 0, false};
+static const Share discouraged_message_share = {4, 1, 0, false};
 
 /* A site with no more pure ways than this gets them all once in each further state. */
 enum { FEW_WAYS = 4 };
@@ -17,7 +27,7 @@ typedef ARRAY(const Candidate *) Candidates;
 /* A site, ready to be scheduled. */
 typedef struct {
     const Site *site;
-    bool thinned;
+    Share share;
     uint64_t rotation; /* where it starts among the ways and contexts that it takes in turn */
     Candidates ways;   /* the purest first */
     /* For the further contexts. A fault that needs a certain state lies behind the server's
@@ -40,19 +50,49 @@ static bool spot_suits(const Spot *spot, const Site *site) {
     return site->kind == SITE_IN_MESSAGE ? same_form : spot->first_of_context && !same_form;
 }
 
-static void find_further_spots(Generator *generator, Row *row, size_t most) {
+static bool is_byway(const Spot *spot) {
+    return spot->extended || !bitset_is_empty(&spot->session.judge.broken);
+}
+
+/* Byways that end alike are much the same to a message that is out of order. */
+static bool ends_anew(const Spot *spot, HashSet *endings, Arena *arena) {
+    const Message *last = spot->session.last;
+    size_t transition = last && last->model ? last->model->index : SIZE_MAX;
+    return hashset_add(endings, number_hash(transition, spot->state->index), arena);
+}
+
+static void find_further_spots(Generator *generator, Row *row, bool byways, size_t most) {
     const Candidate *witness = row->ways.items[0];
+    bool all_count =
+        !byways || row->site->kind == SITE_IN_MESSAGE || generator->suite->options.exhaustive;
+    HashSet endings = {0};
     ARRAY(const Spot *) suitable = {0};
     ARRAY_EACH (spot, generator->spots)
-        if (*spot != witness->spot && spot_suits(*spot, row->site))
+        if (*spot != witness->spot && is_byway(*spot) == byways && spot_suits(*spot, row->site) &&
+            (all_count || ends_anew(*spot, &endings, &generator->scratch)))
             ARRAY_PUSH(&generator->scratch, &suitable, *spot);
     size_t start = most < suitable.count ? row->rotation : 0;
-    for (size_t i = 0; i < suitable.count && row->spots.count < most; i++) {
+    size_t before = row->spots.count;
+    for (size_t i = 0; i < suitable.count && row->spots.count - before < most; i++) {
         const Spot *spot = suitable.items[(start + i) % suitable.count];
         Trial trial = generator_try_briefly(generator, spot, row->site, &witness->way);
         if (bitset_has(&trial.broken, row->site->rule->index))
             ARRAY_PUSH(&generator->work, &row->spots, spot);
     }
+}
+
+static Share share_of(const Generator *generator, const SiteWork *work) {
+    const Site *site = &work->site;
+    if (!site->rule || generator->suite->options.exhaustive)
+        return whole_share;
+    /* A message with no valid control is discouraged as a whole. */
+    bool obsolete = site->transition &&
+                    generator_form_of(generator, site->transition)->controls->candidates.count == 0;
+    if (!work->is_plain)
+        return obsolete ? discouraged_message_share : discouraged_part_share;
+    if (site->kind != SITE_IN_MESSAGE)
+        return obsolete ? usual_share : whole_share;
+    return site_purest(work)->spot->extended ? extension_share : usual_share;
 }
 
 static void add_way(Generator *generator, Row *row, const Candidate *candidate) {
@@ -68,7 +108,7 @@ static void add_way(Generator *generator, Row *row, const Candidate *candidate) 
 static void choose_ways(Generator *generator, Row *row, const SiteWork *work) {
     const Candidate *best = site_purest(work);
     size_t count = work->candidates.count;
-    size_t stride = row->thinned ? (count + WAYS_IF_DISCOURAGED - 1) / WAYS_IF_DISCOURAGED : 1;
+    size_t stride = (count - 1) / row->share.ways + 1;
     add_way(generator, row, best);
     for (size_t i = 0; i < count; i++) {
         const Candidate *candidate = work->candidates.items[i];
@@ -85,17 +125,18 @@ static void add_row(Scheduler *scheduler, const SiteWork *work) {
     const Rule *rule = work->site.rule;
     if (work->candidates.count == 0 || !suite_selects(&suite->options, rule))
         return;
-    Row row = {.thinned = rule && !work->is_plain && !suite->options.exhaustive,
+    Row row = {.share = share_of(generator, work),
                .site = arena_clone(&suite->arena, &work->site, sizeof work->site),
                .rotation = string_hash(work->site.name,
                                        string_hash(rule ? rule->id : "", suite->options.seed)) >>
                            32};
     choose_ways(generator, &row, work);
     arena_reset(&generator->scratch);
-    if (rule && row.ways.items[0]->breaks)
-        find_further_spots(generator, &row, row.thinned ? CONTEXTS_IF_DISCOURAGED : SIZE_MAX);
-    if (rule && row.ways.items[0]->breaks)
+    if (rule && row.ways.items[0]->breaks) {
+        find_further_spots(generator, &row, false, row.share.contexts);
+        find_further_spots(generator, &row, true, row.share.byways);
         bitset_add(&suite->breakable, rule->index);
+    }
     suite->site_count += rule != NULL;
     suite->way_count += rule ? row.ways.count : 0;
     ARRAY_PUSH(&generator->work, &scheduler->rows, row);
@@ -119,12 +160,21 @@ static void schedule(Scheduler *scheduler, const Row *row, const Candidate *cand
     ARRAY_PUSH(&suite->arena, &suite->entries, (Entry){row->site, kept->value, spot->mark});
 }
 
+/* Of equally pure ways, the one that asks least of the server is likeliest to be pure there too. */
+static bool is_surer(const Candidate *way, const Candidate *other) {
+    if (way->others != other->others)
+        return way->others < other->others;
+    if (way->spot->extended != other->spot->extended)
+        return other->spot->extended;
+    return way->way.edits.count < other->way.edits.count;
+}
+
 static void schedule_one_for_each_rule(Scheduler *scheduler) {
     ARRAY_EACH (rule, scheduler->generator->spec->rules) {
         const Row *best = NULL;
         ARRAY_EACH (row, scheduler->rows)
             if (row->site->rule == *rule && row->ways.items[0]->breaks &&
-                (!best || row->ways.items[0]->others < best->ways.items[0]->others))
+                (!best || is_surer(row->ways.items[0], best->ways.items[0])))
                 best = row;
         if (best)
             schedule(scheduler, best, best->ways.items[0], NULL);
@@ -163,11 +213,13 @@ static void schedule_context(Scheduler *scheduler, const Row *row, size_t contex
     const Spot *spot = row->spots.items[context];
     if (!extras)
         schedule(scheduler, row, in_rotation(row, &row->pure, context), spot);
-    if (!extras || row->thinned)
+    if (!extras || !row->share.extras)
         return;
-    if (row->oversized.count > 0)
+    bool new_state = is_first_of_state(row, context);
+    bool aside = spot->transition && spot->transition->aside;
+    if (row->oversized.count > 0 && (new_state || !aside))
         schedule(scheduler, row, in_rotation(row, &row->oversized, context), spot);
-    if (row->pure.count <= FEW_WAYS && is_first_of_state(row, context))
+    if (row->pure.count <= FEW_WAYS && new_state && !is_byway(spot))
         ARRAY_EACH (way, row->pure)
             schedule(scheduler, row, *way, spot);
 }

@@ -81,7 +81,8 @@ static void consider_proposal(const Specimen *specimen, SiteWork *site, const ch
                            proposal->keep, .ladder = proposal->ladder};
     candidate.way.name = way_name(proposal, place, control ? "" : site_path, arena);
     candidate.ladder.edit += specimen->base.edits.count;
-    uint64_t key = string_hash(place, string_hash(proposal->label, proposal->position));
+    const char *manner = proposal->manner ? proposal->manner : proposal->label;
+    uint64_t key = string_hash(place, string_hash(manner, proposal->position));
     generator_consider(specimen->generator, control ? specimen->form->controls : site, key,
                        candidate);
 }
@@ -100,6 +101,18 @@ static bool may_have_controls(const Node *node) {
            node_position(node) + 1 == list_count(node->parent);
 }
 
+/* An extension is searched only for what it adds: a rule at a place where no earlier form has it.
+ * Otherwise it would repeat all the ways of the message that it varies. */
+static bool claim(const Specimen *specimen, const Rule *rule, const Node *node, const char *path) {
+    Generator *generator = specimen->generator;
+    uint64_t key = number_hash(specimen->form->transition->message->index, rule->index);
+    key = string_hash(path, number_hash(node->type->index, key));
+    HashSlot *slot = hashset_slot(&generator->claims, key, &generator->work);
+    if (!slot->value)
+        slot->value = specimen->spot->extended ? (void *)specimen->form : generator;
+    return !specimen->spot->extended || slot->value == specimen->form;
+}
+
 static void examine_rule(const Specimen *specimen, const Rule *rule, const Node *node,
                          const char *path) {
     Generator *generator = specimen->generator;
@@ -112,7 +125,7 @@ static void examine_rule(const Specimen *specimen, const Rule *rule, const Node 
     if (truth < TRUTH_FALSE || (!first_situation && bitset_has(&form->pure, rule->index)))
         return;
     bitset_add(&form->reached, rule->index);
-    if (!suite_selects(&generator->suite->options, rule))
+    if (!suite_selects(&generator->suite->options, rule) || !claim(specimen, rule, node, path))
         return;
     Bytes name = bytes_of(form->transition->message->name);
     if (*path)

@@ -121,10 +121,12 @@ static void add_spot(Finder *finder, Mark mark) {
                    .transition = at_end ? NULL : moves->items[mark.position].transition,
                    .first_of_context =
                        hashset_add(&finder->contexts, moves_hash(moves, mark.position), arena)};
+    for (size_t i = 0; i < size_min(mark.position + 1, moves->count); i++)
+        spot->extended |= moves->items[i].transition->needs != NULL;
     Case *prefix = ARENA_NEW(arena, Case);
     *prefix = entry_case(&generator->suite->plan,
                          &(Entry){&(Site){.kind = SITE_HANG_UP}, &plain_way, mark}, arena);
-    session_start(&spot->session, prefix, generator->suite->settings,
+    session_start(&spot->session, prefix, &generator->settings,
                   (Random){generator->suite->options.seed}, arena);
     Turn turn = rehearse(&spot->session, REHEARSE_TO_FOCUS, NULL);
     check_replies(finder, &spot->session, turn == TURN_REFUSED);
@@ -138,6 +140,9 @@ static void add_spot(Finder *finder, Mark mark) {
     if (!form) {
         form = ARENA_NEW(arena, Form);
         form->transition = spot->transition;
+        ARRAY_EACH (other, generator->forms)
+            form->is_echo |=
+                spot->extended && (*other)->transition->message == spot->transition->message;
         ARRAY_PUSH(arena, &generator->forms, form);
     }
     /* The first example is sent in every context, and the others start from the first. */

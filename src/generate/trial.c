@@ -73,7 +73,7 @@ Trial generator_try(Generator *generator, const Spot *spot, const Site *site, co
     *subject = entry_case(&generator->suite->plan, &(Entry){site, way, spot->mark}, arena);
     Session *session = arena_take(arena, sizeof *session);
     if (way->hurried)
-        session_start(session, subject, generator->suite->settings,
+        session_start(session, subject, &generator->settings,
                       (Random){generator->suite->options.seed}, arena);
     else
         *session = session_fork(&spot->session, subject, arena);

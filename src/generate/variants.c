@@ -82,7 +82,7 @@ static void vary(const Specimen *specimen, const Node *node) {
 
 static void for_each_variant(Generator *generator, Form *form, const Spot *spot,
                              void (*visit)(const Specimen *, const Node *)) {
-    for (size_t i = 0; i < form->variants.count; i++) {
+    for (size_t i = 0; i < form->variants.count && !form->is_echo; i++) {
         Way base = form->variants.items[i].way;
         arena_reset(&generator->scratch);
         Trial trial = generator_try(generator, spot, NULL, &base, &generator->scratch);

@@ -81,6 +81,13 @@ static void assess(const Question *question, Assessment *assessment, Arena *aren
                 &assessment->ruling);
 }
 
+static bool breaks_framing(const Breach *breach) {
+    for (const Node *node = breach->node; node; node = node->parent)
+        if (node->type && node->type->framing)
+            return true;
+    return breach->rule->framing;
+}
+
 static Message *record(Judge *judge, Side side, size_t exchange, const Assessment *assessment,
                        const Scope *scope) {
     const Ruling *ruling = &assessment->ruling;
@@ -91,7 +98,7 @@ static Message *record(Judge *judge, Side side, size_t exchange, const Assessmen
     ARRAY_EACH (breach, ruling->breaches) {
         bitset_add(side == SIDE_CLIENT ? &judge->broken : &judge->broken_by_server,
                    breach->rule->index);
-        judge->framing_lost |= side == SIDE_CLIENT && breach->rule->framing;
+        judge->framing_lost |= side == SIDE_CLIENT && breaks_framing(breach);
     }
     if (side == SIDE_SERVER)
         return message;

@@ -4,13 +4,17 @@
 #include "base/spelling.h"
 #include "message/eval.h"
 
+static Value default_of(const Spec *spec, size_t variable, Value *values, Arena *arena) {
+    Scope scope = {.spec = spec, .shared = values, .own = values};
+    return eval_value(spec->variables.items[variable].initial, &(Env){.scope = &scope, arena});
+}
+
 Settings settings_of(const Spec *spec, Arena *arena) {
     Settings settings = {spec, ARENA_NEW_MANY(arena, Value, spec->variables.count)};
-    Scope scope = {.spec = spec, .shared = settings.values, .own = settings.values};
     for (size_t i = 0; i < spec->variables.count; i++) {
         const Variable *variable = &spec->variables.items[i];
         if (variable->kind == VARIABLE_PARAMETER && variable->initial)
-            settings.values[i] = eval_value(variable->initial, &(Env){.scope = &scope, arena});
+            settings.values[i] = default_of(spec, i, settings.values, arena);
     }
     return settings;
 }
@@ -83,32 +87,91 @@ Bytes settings_text(const Settings *settings, size_t variable, Arena *arena) {
     return value_bytes(value);
 }
 
-static const uint8_t *find_secret(const Settings *settings, size_t variable, Bytes bytes) {
-    Bytes secret = value_bytes(settings->values[variable]);
-    if (!settings->spec->variables.items[variable].secret || secret.size == 0 || bytes.size == 0)
-        return NULL;
-    return memmem(bytes.data, bytes.size, secret.data, secret.size);
+Settings settings_without_secrets(const Settings *settings, Arena *arena) {
+    const Spec *spec = settings->spec;
+    Value *values = arena_clone(arena, settings->values, spec->variables.count * sizeof(Value));
+    for (size_t i = 0; i < spec->variables.count; i++)
+        if (spec->variables.items[i].secret && spec->variables.items[i].initial)
+            values[i] = default_of(spec, i, values, arena);
+    return (Settings){spec, values};
+}
+
+/* Empty if the variable holds no secret. */
+static Bytes secret_of(const Settings *settings, size_t index) {
+    const Variable *variable = &settings->spec->variables.items[index];
+    Bytes value = value_bytes(settings->values[index]);
+    bool is_default = variable->initial && variable->initial->kind == EXPR_BYTES &&
+                      bytes_equal(variable->initial->bytes, value);
+    return variable->secret && !is_default ? value : (Bytes){0};
+}
+
+static Bytes find_plain(Bytes bytes, Bytes secret) {
+    const uint8_t *found =
+        bytes.size > 0 ? memmem(bytes.data, bytes.size, secret.data, secret.size) : NULL;
+    return (Bytes){found, found ? secret.size : 0};
+}
+
+static bool is_base64(uint8_t byte) {
+    return ascii_is_letter(byte) || ascii_is_digit(byte) || byte == '+' || byte == '/';
+}
+
+/* Other letters may run into the encoded ones, so a group of four can start at any of them. */
+static bool encodes(Bytes run, Bytes secret, Arena *arena) {
+    bool found = false;
+    for (size_t from = 0; from < 4 && !found; from++) {
+        ArenaMark mark = arena_mark(arena);
+        Bytes text = arena_join(arena, bytes_from(run, from), BYTES("AAA"));
+        text.size -= text.size % 4;
+        Bytes plain;
+        found = layer_find(BYTES("base64"))->undo(&text, arena, &plain) &&
+                find_plain(plain, secret).size > 0;
+        arena_rewind(arena, mark);
+    }
+    return found;
+}
+
+/* The first whole run of base64 that has the secret in it. */
+static Bytes find_encoded(Bytes bytes, Bytes secret, Arena *arena) {
+    for (size_t start = 0, end = 0; start < bytes.size; start = ++end) {
+        while (end < bytes.size && is_base64(bytes.data[end]))
+            end++;
+        Bytes run = bytes_slice(bytes, start, end - start);
+        if (run.size > secret.size && encodes(run, secret, arena))
+            return run;
+    }
+    return (Bytes){0};
 }
 
 bool settings_reveal_secret(const Settings *settings, Bytes bytes) {
-    for (size_t i = 0; i < settings->spec->variables.count; i++)
-        if (find_secret(settings, i, bytes))
-            return true;
-    return false;
+    Arena arena = {0};
+    bool revealed = settings_redact(settings, bytes, &arena).data != bytes.data;
+    arena_free(&arena);
+    return revealed;
+}
+
+static Bytes mask(Bytes bytes, Bytes secret, bool encoded, const char *name, Arena *arena) {
+    Buffer out = {0};
+    for (;;) {
+        Bytes found = encoded ? find_encoded(bytes, secret, arena) : find_plain(bytes, secret);
+        if (found.size == 0)
+            break;
+        size_t at = (size_t)(found.data - bytes.data);
+        buffer_add(&out, bytes_slice(bytes, 0, at));
+        buffer_printf(&out, "<%s>", name);
+        bytes = bytes_from(bytes, at + found.size);
+    }
+    if (out.size > 0)
+        bytes = arena_join(arena, buffer_bytes(&out), bytes);
+    buffer_free(&out);
+    return bytes;
 }
 
 Bytes settings_redact(const Settings *settings, Bytes bytes, Arena *arena) {
     for (size_t i = 0; i < settings->spec->variables.count; i++) {
-        Buffer out = {0};
-        for (const uint8_t *found; (found = find_secret(settings, i, bytes));) {
-            size_t at = (size_t)(found - bytes.data);
-            buffer_add(&out, bytes_slice(bytes, 0, at));
-            buffer_printf(&out, "<%s>", settings->spec->variables.items[i].name);
-            bytes = bytes_from(bytes, at + settings->values[i].size);
-        }
-        if (out.size > 0)
-            bytes = arena_join(arena, buffer_bytes(&out), bytes);
-        buffer_free(&out);
+        Bytes secret = secret_of(settings, i);
+        const char *name = settings->spec->variables.items[i].name;
+        if (secret.size > 0)
+            bytes = mask(mask(bytes, secret, true, name, arena), secret, false, name, arena);
     }
     return bytes;
 }

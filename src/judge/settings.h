@@ -23,7 +23,11 @@ MUST_USE bool settings_check(const Settings *settings, Error *error);
 /* A parameter's value as `settings_set` takes it. */
 Bytes settings_text(const Settings *settings, size_t variable, Arena *arena);
 
+/* A copy in which each secret that has a default is back at it. */
+Settings settings_without_secrets(const Settings *settings, Arena *arena);
+
 bool settings_reveal_secret(const Settings *settings, Bytes bytes);
 
-/* `bytes` with each secret in them replaced by its parameter's name in angle brackets. */
+/* `bytes` with each secret in them, plain or in base64, replaced by its parameter's name in angle
+ * brackets. */
 Bytes settings_redact(const Settings *settings, Bytes bytes, Arena *arena);

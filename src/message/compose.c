@@ -94,7 +94,7 @@ bool message_finish(const Draft *draft, const Scope *scope, Arena *arena) {
         if (message_write(draft->root, scope, arena).size > MAX_MESSAGE_SIZE)
             return false;
         deriver.changed = false;
-        if (pass < MOST_PASSES && scope->spec->has_derived[draft->recipe->side])
+        if (pass < MOST_PASSES && draft->root->type->has_derived[draft->recipe->side])
             derive(&deriver, draft->root);
     }
     return true;
@@ -107,10 +107,17 @@ Node *message_compose(const Recipe *recipe, const Env *env) {
     return made ? draft.root : NULL;
 }
 
+static bool needs_tree(const Recipe *recipe, const Spec *spec) {
+    Types types =
+        recipe->type ? (Types){(const Type *[]){recipe->type}, 1, 1} : spec->messages[recipe->side];
+    ARRAY_EACH (type, types)
+        if ((*type)->has_derived[recipe->side] || (*type)->has_layers)
+            return true;
+    return recipe->edits.count > 0 || recipe->template->kind == EXPR_BUILD;
+}
+
 bool message_compose_bytes(const Recipe *recipe, const Env *env, Bytes *bytes) {
-    const Spec *spec = env->scope->spec;
-    if (recipe->edits.count == 0 && recipe->template->kind != EXPR_BUILD &&
-        !spec->has_derived[recipe->side] && !spec->has_layers) {
+    if (!needs_tree(recipe, env->scope->spec)) {
         Env inner = *env;
         Value value = eval_value(recipe->template, &inner);
         *bytes = value_bytes(value);

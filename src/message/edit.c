@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* A larger limit goes untested, as each case would take seconds and fill the server's disk. */
+enum { HIGHEST_OUTGROWN_LIMIT = 4 << 20 };
+
 /* A field's slot or an item's position. It need not be filled. */
 typedef struct {
     Node *parent;
@@ -154,6 +157,45 @@ static bool set_number(Node *node, int64_t number, Arena *arena) {
     return shape_is_numeric(node->shape);
 }
 
+/* Returns 0 if the server has set none. */
+static int64_t limit_of(const Edit *edit, const Scope *scope) {
+    for (size_t i = 0; i < scope->spec->variables.count; i++) {
+        Value value = *scope_variable(scope, i);
+        if (bytes_equal(edit->value, bytes_of(scope->spec->variables.items[i].name)) &&
+            value_is_numeric(value))
+            return value_number(value);
+    }
+    return 0;
+}
+
+static bool follow(const Edit *edit, Node *leaf, const Env *env) {
+    int64_t number = limit_of(edit, env->scope);
+    if (number <= 0 || !node_is_leaf(leaf) || __builtin_add_overflow(number, edit->number, &number))
+        return false;
+    leaf->bytes = bytes_of(arena_printf(env->arena, "%lld", (long long)number));
+    leaf->pinned = true;
+    return true;
+}
+
+/* Past it by an eighth, so that it does not matter just which bytes the server counts. */
+static bool outgrow(const Edit *edit, Spot spot, const Env *env) {
+    int64_t limit = limit_of(edit, env->scope);
+    Bytes unit = message_write(spot.node, env->scope, env->arena);
+    if (limit <= 0 || limit > HIGHEST_OUTGROWN_LIMIT || unit.size == 0)
+        return false;
+    size_t copies = (size_t)(limit + limit / 8) / unit.size + 1;
+    if (node_is_item(spot.node))
+        return replace_items(spot.parent, spot.position + 1, 0, spot.node, copies, env->arena);
+    Edit longer = {EDIT_SPLICE, .times = (uint32_t)copies, .value = unit};
+    return node_is_leaf(spot.node) && edit_change_leaf(&longer, spot.node, env->arena);
+}
+
+static bool splice_wire(const Edit *edit, Spot spot, const Env *env) {
+    message_write(node_owner(spot.node), env->scope, env->arena);
+    Bytes wire = edit_splice(edit, node_wire(spot.node), env->arena);
+    return put(spot, node_new_raw(wire, env->arena), env->arena);
+}
+
 static bool change_node(const Edit *edit, Spot spot, const Env *env, Node **leaf) {
     bool is_item = node_is_list(spot.parent);
     switch (edit->kind) {
@@ -166,7 +208,13 @@ static bool change_node(const Edit *edit, Spot spot, const Env *env, Node **leaf
                replace_items(spot.parent, spot.position + 1, 0, spot.node, edit->times, env->arena);
     case EDIT_SWAP:
         return is_item && swap_with_next(spot);
+    case EDIT_FOLLOW:
+        return follow(edit, spot.node, env);
+    case EDIT_OUTGROW:
+        return outgrow(edit, spot, env);
     default:
+        if (edit->kind == EDIT_SPLICE && spot.node->envelope)
+            return splice_wire(edit, spot, env);
         *leaf = spot.node;
         return node_is_leaf(spot.node) && edit_change_leaf(edit, spot.node, env->arena);
     }

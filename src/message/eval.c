@@ -124,11 +124,23 @@ static inline Truth is_present(Value value) {
     return value.kind == VALUE_UNKNOWN ? TRUTH_UNKNOWN : truth_of(value.kind != VALUE_ABSENT);
 }
 
-static Truth is_alike(const Expr *call, Env *env) {
+static bool has_word(Bytes text, Bytes word) {
+    for (size_t start = 0, end = 0; start < text.size; start = ++end) {
+        while (end < text.size && text.data[end] > ' ')
+            end++;
+        if (end > start && bytes_equal_folded(bytes_slice(text, start, end - start), word))
+            return true;
+    }
+    return false;
+}
+
+static Truth truth_in_any_case(const Expr *call, Env *env) {
     Value a = operand(call->left, env);
     Value b = operand(call->right, env);
     if (!value_is_there(a) || !value_is_there(b))
         return eval_equal(a, b);
+    if (call->kind == EXPR_HAS_WORD)
+        return truth_of(has_word(value_bytes(a), value_bytes(b)));
     return truth_of(bytes_equal_folded(value_bytes(a), value_bytes(b)));
 }
 
@@ -205,7 +217,7 @@ Truth (*const truth_evaluators[EXPR_KIND_COUNT])(const Expr *expr, Env *env) = {
     [EXPR_ALL] = truth_of_all,
     [EXPR_FIND... EXPR_PARENT] = truth_of_value,
     [EXPR_MATCHES... EXPR_CONTAINS] = truth_of_pattern,
-    [EXPR_ALIKE] = is_alike,
+    [EXPR_ALIKE... EXPR_HAS_WORD] = truth_in_any_case,
     [EXPR_INT... EXPR_ITEMS] = truth_of_value,
 };
 
@@ -387,7 +399,7 @@ Value (*const value_evaluators[EXPR_KIND_COUNT])(const Expr *expr, Env *env) = {
     [EXPR_ANY... EXPR_ALL] = value_of_condition,
     [EXPR_FIND] = value_of_find,
     [EXPR_FIRST... EXPR_PARENT] = value_of_relative,
-    [EXPR_MATCHES... EXPR_ALIKE] = value_of_condition,
+    [EXPR_MATCHES... EXPR_HAS_WORD] = value_of_condition,
     [EXPR_INT] = value_of_measure,
     [EXPR_DIGITS... EXPR_LAYER] = eval_computation,
     [EXPR_BUILD... EXPR_ITEMS] = value_of_nothing,

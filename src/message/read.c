@@ -129,7 +129,7 @@ static bool read_fields(Reader *reader, Node *node, Cursor *cursor, size_t from,
          slot++) {
         if (!is_exhausted(reader) && read_field(reader, node, slot, cursor))
             continue;
-        if (slot == 0 && node->type->fields.items[0].shape->kind == SHAPE_LITERAL)
+        if (slot == 0 && type_leading_literal(node->type))
             return false;
         give_up(reader, node, cursor);
     }
@@ -405,8 +405,8 @@ static Node *read_modified(Reader *reader, const Shape *shape, Cursor *cursor, P
 
 /* Saves setting up a node for each message whose verb is plainly not the one at hand. */
 static bool may_start(const Type *type, Bytes bytes) {
-    const Shape *first = type->fields.items[0].shape;
-    if (first->kind != SHAPE_LITERAL || first->optional || first->modified)
+    const Shape *first = type_leading_literal(type);
+    if (!first || first->optional || first->modified)
         return true;
     for (size_t i = 0; i < size_min(size_min(bytes.size, first->text.size), 2); i++)
         if ((bytes.data[i] | 0x20) != (first->text.data[i] | 0x20))

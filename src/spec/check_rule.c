@@ -1,14 +1,20 @@
 /* Checks rules, tells which side each judges, and indexes them by type. */
 #include "spec/check.h"
 
-static void reach(const Shape *shape, Bitset *reached) {
+typedef struct {
+    Bitset types;
+    bool layer;
+} Reach;
+
+static void reach(const Shape *shape, Reach *reached) {
+    reached->layer |= shape->via != NULL;
     if (shape->item)
         reach(shape->item, reached);
     ARRAY_EACH (branch, shape->branches)
         reach(branch->shape, reached);
-    if (shape->kind != SHAPE_TYPE || bitset_has(reached, shape->type->index))
+    if (shape->kind != SHAPE_TYPE || bitset_has(&reached->types, shape->type->index))
         return;
-    bitset_add(reached, shape->type->index);
+    bitset_add(&reached->types, shape->type->index);
     if (shape->type->alias)
         reach(shape->type->alias, reached);
     ARRAY_EACH (field, shape->type->fields)
@@ -16,13 +22,13 @@ static void reach(const Shape *shape, Bitset *reached) {
 }
 
 static Bitset types_within_messages(const Spec *spec, Side side) {
-    Bitset reached = {0};
-    bitset_add(&reached, spec->unreadable->index);
+    Reach reached = {0};
+    bitset_add(&reached.types, spec->unreadable->index);
     if (side == SIDE_CLIENT)
-        bitset_add(&reached, spec->end->index);
+        bitset_add(&reached.types, spec->end->index);
     ARRAY_EACH (type, spec->messages[side])
         reach(&(*type)->shape, &reached);
-    return reached;
+    return reached.types;
 }
 
 static void choose_side(Parser *parser, Rule *rule, const RuleText *text, const Bitset *within) {
@@ -112,8 +118,17 @@ static void index_rule(Parser *parser, const Rule *rule) {
     BITSET_EACH (index, &rule->types)
         ARRAY_PUSH(parser->arena, &spec->types.items[index]->rules[rule->side], rule);
     spec->client_rule_count += rule->side == SIDE_CLIENT;
-    spec->has_derived[rule->side] |= rule->derived;
     spec->has_structural |= rule->structural;
+}
+
+static void note_computed_parts(const Spec *spec, Type *message) {
+    Reach reached = {0};
+    reach(&message->shape, &reached);
+    message->has_layers = reached.layer;
+    BITSET_EACH (index, &reached.types)
+        for (Side side = SIDE_CLIENT; side < SIDE_COUNT; side++)
+            ARRAY_EACH (rule, spec->types.items[index]->rules[side])
+                message->has_derived[side] |= (*rule)->derived;
 }
 
 void check_rules(Parser *parser) {
@@ -133,4 +148,7 @@ void check_rules(Parser *parser) {
     }
     ARRAY_EACH (rule, spec->rules)
         check_no_ring(parser, *rule);
+    ARRAY_EACH (type, spec->types)
+        if ((*type)->sent_by[SIDE_CLIENT] || (*type)->sent_by[SIDE_SERVER])
+            note_computed_parts(spec, *type);
 }

@@ -48,7 +48,6 @@ static void check_shape(Parser *parser, Shape *shape, const Context *context) {
     check_optional(parser, shape->when, context, SORT_BOOLEAN);
     check_optional(parser, shape->via, context, SORT_BYTES);
     check_optional(parser, shape->via_when, context, SORT_BOOLEAN);
-    parser->spec->has_layers |= shape->via != NULL;
     if (shape->modified)
         check_not_positional(parser, shape);
     if (shape->window)

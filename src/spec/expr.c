@@ -16,6 +16,7 @@ static const Function functions[] = {
     {"starts", "starts(bytes, pattern)", EXPR_STARTS, SORT_BOOLEAN, "bp"},
     {"contains", "contains(bytes, pattern)", EXPR_CONTAINS, SORT_BOOLEAN, "bp"},
     {"alike", "alike(bytes, bytes)", EXPR_ALIKE, SORT_BOOLEAN, "bb"},
+    {"has_word", "has_word(text, word)", EXPR_HAS_WORD, SORT_BOOLEAN, "bb"},
     {"int", "int(digits)", EXPR_INT, SORT_NUMBER, "b"},
     {"digits", "digits(number)", EXPR_DIGITS, SORT_BYTES, "n"},
     {"pack", "pack(number, size)", EXPR_PACK, SORT_BYTES, "nn"},

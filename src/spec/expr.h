@@ -74,6 +74,7 @@ typedef enum {
     EXPR_STARTS,
     EXPR_CONTAINS,
     EXPR_ALIKE,
+    EXPR_HAS_WORD,
     EXPR_INT,
     EXPR_DIGITS,
     EXPR_PACK,

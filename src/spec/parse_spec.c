@@ -46,10 +46,6 @@ static void parse_variable(Parser *parser, VariableKind kind, bool secret) {
         variable.initial = parse_definition(parser);
     if (kind == VARIABLE_PARAMETER && parser_at_kind(parser, TOKEN_STRING))
         variable.help = parser_take_text(parser, TOKEN_STRING, "", "");
-    /* A case file embeds the spec, so a secret written in it would not stay one. */
-    if (secret && variable.initial)
-        parser_fail(parser, variable.initial->span, "remove it, and use --set or --set-file",
-                    "a secret parameter cannot have a default");
     global->variable = parser->spec->variables.count;
     ARRAY_PUSH(parser->arena, &parser->spec->variables, variable);
 }

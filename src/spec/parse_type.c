@@ -64,6 +64,7 @@ static void inherit(Parser *parser, Type *type) {
     }
     type->window = base->window;
     type->sized = base->sized;
+    type->framing = base->framing;
     type->inherits_window = true;
 }
 
@@ -135,6 +136,7 @@ static void parse_structure(Parser *parser, Type *type) {
     } else if (parser_accept(parser, "sized")) {
         type->sized = parse_expr(parser);
     }
+    type->framing |= parser_accept(parser, "framing");
     parse_fields(parser, type);
     if (line)
         add_field(parser, type,

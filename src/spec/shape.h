@@ -91,7 +91,9 @@ struct Type {
     size_t index;
     Span span;
     bool defined;
-    bool sent_by[SIDE_COUNT]; /* for a whole message */
+    bool framing; /* any rule that is broken in it is as one marked `framing` */
+    /* For a whole message: who sends it, and whether any part of it has a `:=`, or a `via`. */
+    bool sent_by[SIDE_COUNT], has_derived[SIDE_COUNT], has_layers;
 
     /* Either another name for a shape... */
     Shape *alias;
@@ -116,6 +118,14 @@ static inline const Shape *shape_resolved(const Shape *shape) {
     while (shape->kind == SHAPE_TYPE && shape->type->alias)
         shape = shape->type->alias;
     return shape;
+}
+
+/* The literal that `type` starts with, itself or through its first part, or NULL. */
+static inline const Shape *type_leading_literal(const Type *type) {
+    const Shape *first = type->fields.items[0].shape;
+    if (first->kind == SHAPE_TYPE && !first->type->alias && !first->optional && !first->modified)
+        first = first->type->fields.items[0].shape;
+    return first->kind == SHAPE_LITERAL ? first : NULL;
 }
 
 static inline bool shape_switches_on_kind(const Shape *shape) {

@@ -32,7 +32,7 @@ typedef struct {
     const char *name;
     const char *help; /* may be empty */
     VariableKind kind;
-    bool secret;
+    bool secret;   /* but its default, which is in the spec for all to read, is not */
     Expr *initial; /* NULL for a parameter that must be given */
     Span span;
 } Variable;
@@ -125,7 +125,7 @@ typedef struct {
     Type *unreadable; /* the message that no declared one fits */
     ARRAY(Rule *) rules;
     size_t client_rule_count;
-    bool has_derived[SIDE_COUNT], has_structural, has_layers;
+    bool has_structural;
     ARRAY(Variable) variables;
     ARRAY(State *) states; /* the first is where a conversation starts */
     ARRAY(Transition *) transitions;

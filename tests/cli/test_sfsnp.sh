@@ -64,7 +64,7 @@ test_every_marking_covers_the_smtp_spec() {
     local options
     for options in '--marking none' '--marking paper' '--depth 0' '--depth 2'; do
         # shellcheck disable=SC2086 # Each is a flag and its value.
-        nearmiss 0 gen smtp --json --cases 200 $options
+        nearmiss 0 gen smtp --json --cases 300 $options
         json '.coverage.svcov >= 0.97 and .uncounted == 0'
     done
 }

@@ -15,7 +15,7 @@ run_suite() {
     nearmiss 1 run smtp --json -o out -- "${server[@]}"
     known=$(printf '"%s",' "${@:2}")
     json '.cases == .suite and .cases < 7884 and .target_died == false'
-    json '.coverage | .svcov >= 0.97 and .reached_at_case <= 2 * .rules'
+    json '.coverage | .covered >= 0.97 * .offered and .reached_at_case <= 2 * .rules'
     json 'all(.rules[]; .alone > 0 or (.blocked_by | length) > 0 or (.offered | not))'
     json 'all(.findings[]; .kind != "crash" and .kind != "hang")'
     json "[.findings[] | select(.kind == \"accepted\" or .kind == \"bad_reply\") | .rule] - [${known%,}] == []"
@@ -32,11 +32,11 @@ test_postfix() {
 }
 
 test_exim() {
-    run_suite exim line.lf reply.text reply.unasked
+    run_suite exim line.lf base64.characters reply.text reply.unasked
 }
 
 test_opensmtpd() {
-    run_suite opensmtpd line.lf label.characters text.end reply.text reply.rset
+    run_suite opensmtpd line.lf label.characters text.end size.declared reply.text reply.rset
 }
 
 run_tests

@@ -16,6 +16,10 @@
 set -euo pipefail
 umask 022
 
+# Low enough for a run to send a mail that passes it.
+# shellcheck disable=SC2034
+size_limit=300000
+
 die() {
     echo "${0##*/}: $*" >&2
     exit 1

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Exim on 127.0.0.1, or on the address in LISTEN. Needs root or unprivileged user namespaces. Logs
 # to WORKDIR/log. See common.sh for usage.
+# It offers STARTTLS, AUTH, CHUNKING and SMTPUTF8.
 # Exim holds its reply to QUIT for 200 ms unless the client half-closes.
 # shellcheck source=tests/servers/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
@@ -16,8 +17,7 @@ spool_directory = /var/spool/exim
 log_file_path = /var/spool/log/%slog
 pid_file_path = /var/spool/exim/pid
 keep_environment = LD_LIBRARY_PATH : LD_PRELOAD : ASAN_OPTIONS
-tls_advertise_hosts =
-# Without a certificate Exim makes an RSA key at every start, even with TLS off.
+message_size_limit = $size_limit
 tls_certificate = /var/spool/tls.pem
 # No DNS or ident look-ups.
 host_lookup =
@@ -29,6 +29,23 @@ smtp_accept_max_nonmail = 1000
 smtp_accept_max = 0
 acl_smtp_rcpt = accept domains = example.com : *.example.com : example.org : *.example.org
 acl_smtp_data = discard
+
+# The login is the default one of specs/smtp.nm.
+begin authenticators
+plain:
+  driver = plaintext
+  public_name = PLAIN
+  server_prompts = :
+  server_condition = \${if eq{\$auth2 \$auth3}{nearmiss not-a-secret}}
+login:
+  driver = plaintext
+  public_name = LOGIN
+  server_prompts = Username:: : Password::
+  server_condition = \${if eq{\$auth1 \$auth2}{nearmiss not-a-secret}}
+cram:
+  driver = cram_md5
+  public_name = CRAM-MD5
+  server_secret = not-a-secret
 END
 
 serve() {

@@ -7,6 +7,7 @@ need_root
 
 cat >"$work/smtpd.conf" <<END
 listen on 127.0.0.1 port $port hostname mail.example.com
+smtp max-message-size $size_limit
 table everyone { "@" = nobody }
 action "discard" mda "cat >/dev/null" virtual <everyone>
 # A "*" in a plain domain stands for one label only.

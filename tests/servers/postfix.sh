@@ -1,5 +1,6 @@
 #!/bin/bash
-# Postfix on 127.0.0.1, with STARTTLS. Needs root. Logs to standard output. See common.sh for usage.
+# Postfix on 127.0.0.1, with STARTTLS, CHUNKING and SMTPUTF8. Needs root. Logs to standard output.
+# See common.sh for usage.
 # shellcheck source=tests/servers/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 prepare postfix postfix "$@"
@@ -27,6 +28,7 @@ smtpd_relay_restrictions = reject_unauth_destination
 relay_transport = discard
 default_transport = discard
 local_transport = discard
+message_size_limit = $size_limit
 smtpd_peername_lookup = no
 smtpd_tls_security_level = may
 smtpd_tls_chain_files = /var/spool/conf/tls.pem

@@ -4,8 +4,9 @@ target_compile_definitions(smtp_fixture PUBLIC
                            SMTP_SPEC="${PROJECT_SOURCE_DIR}/specs/smtp.nm"
                            SMTP_LEDGER="${PROJECT_SOURCE_DIR}/specs/smtp.ledger.md")
 
-add_executable(test_smtp_conversations test_conversations.c table_addresses.c table_commands.c
-               table_order.c table_replies.c table_sessions.c table_text.c)
+add_executable(test_smtp_conversations test_conversations.c table_addresses.c table_auth.c
+               table_commands.c table_extensions.c table_order.c table_replies.c table_sessions.c
+               table_text.c)
 add_executable(test_smtp_ledger test_ledger.c)
 
 add_custom_target(smtp_tests)

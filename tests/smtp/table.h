@@ -26,8 +26,8 @@ typedef struct {
     size_t count;
 } Table;
 
-extern const Table addresses_table, commands_table, order_table, replies_table, sessions_table,
-    text_table;
+extern const Table addresses_table, auth_table, commands_table, extensions_table, order_table,
+    replies_table, sessions_table, text_table;
 
 /* clang-format off */
 #define ROW(verdict, broken, ...) \
@@ -52,15 +52,19 @@ extern const Table addresses_table, commands_table, order_table, replies_table, 
 #define HELO "HELO client.example.org\r\n"
 #define MAIL "MAIL FROM:<alice@example.org>\r\n"
 #define RCPT "RCPT TO:<bob@example.com>\r\n"
+#define DATA "DATA\r\n"
+#define GO_ON "354 go on\r\n"
+#define TEXT "Subject: test\r\n\r\nHello.\r\n.\r\n"
 #define BYE  ASK("QUIT\r\n", "221 bye\r\n"), CLIENT_CLOSES
 
 /* The steps up to each point of a conversation. */
 #define CONNECTED       SERVER("220 mail.example.com ready\r\n")
-#define OFFERED(offer)  CONNECTED, ASK(EHLO, "250-mail.example.com\r\n250 " offer "\r\n")
+#define OFFERS(lines, last) CONNECTED, ASK(EHLO, "250-mail.example.com\r\n" lines "250 " last "\r\n")
+#define OFFERED(offer)  OFFERS("", offer)
 #define READY           CONNECTED, ASK(EHLO, "250 mail.example.com\r\n")
 #define HAS_SENDER      READY, ASK(MAIL, OK)
 #define HAS_RECIPIENT   HAS_SENDER, ASK(RCPT, OK)
-#define IN_TEXT         HAS_RECIPIENT, ASK("DATA\r\n", "354 go on\r\n")
+#define IN_TEXT         HAS_RECIPIENT, ASK(DATA, GO_ON)
 
 /* One command, sent where it belongs. */
 #define COMMAND(line)   READY, CLIENT(line "\r\n")

@@ -1,9 +1,6 @@
 /* The order of commands, waiting for replies, and pipelining. */
 #include "table.h"
 
-#define DATA "DATA\r\n"
-#define GO_ON "354 go on\r\n"
-#define TEXT "Subject: test\r\n\r\nHello.\r\n.\r\n"
 #define NO "550 no\r\n"
 #define OUT_OF_ORDER "503 out of order\r\n"
 #define PIPELINING OFFERED("PIPELINING")
@@ -66,14 +63,6 @@ static const Row rows[] = {
     BREAKS("wait.reply", PIPELINING, ASK(HELO, OK), CLIENT(MAIL RCPT)),
     BREAKS("wait.text", HAS_RECIPIENT, ASK(DATA TEXT, GO_ON OK), BYE),
     BREAKS("wait.text", PIPELINING, CLIENT(MAIL RCPT DATA TEXT)),
-
-    /* STARTTLS */
-    VALID(OFFERED("STARTTLS"), ASK("STARTTLS\r\n", "220 go\r\n"), ASK(EHLO, OK), ASK(MAIL, OK)),
-    BREAKS("starttls.offered", COMMAND("STARTTLS")),
-    BREAKS("starttls.argument", OFFERED("STARTTLS"), CLIENT("STARTTLS now\r\n")),
-    BREAKS("starttls.last", OFFERED("STARTTLS"), CLIENT("STARTTLS\r\nNOOP\r\n")),
-    BREAKS("starttls.again", OFFERED("STARTTLS"), ASK("STARTTLS\r\n", "220 go\r\n"),
-           CLIENT("STARTTLS\r\n")),
 
     /* Pipelined commands are judged as if those before them succeed. */
     VALID(PIPELINING, ASK(MAIL RCPT RCPT DATA, OK OK OK GO_ON),

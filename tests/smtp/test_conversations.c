@@ -2,8 +2,9 @@
 #include "fixture.h"
 #include "table.h"
 
-static const Table *const tables[] = {&commands_table, &addresses_table, &text_table,
-                                      &order_table,    &replies_table,   &sessions_table};
+static const Table *const tables[] = {&commands_table,   &addresses_table, &text_table,
+                                      &order_table,      &replies_table,   &sessions_table,
+                                      &extensions_table, &auth_table};
 
 static Spec *spec;
 
