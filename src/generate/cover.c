@@ -264,7 +264,7 @@ static void cover_extensions(Coverer *coverer) {
                 end_of(coverer, &path) != *source || !is_usable(&wide, transition, *source))
                 continue;
             cover(coverer, path, transition);
-            if (source == transition->sources.items && coverer->plan->options.depth > 0)
+            if (source == transition->sources.items)
                 cover_sequel(coverer, extended(coverer, path, transition));
         }
     }
