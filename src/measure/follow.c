@@ -133,7 +133,8 @@ static void take_event(Follower *follower, const Event *event) {
         feed_client(follower, event->bytes);
     if (event->closes && follower->doubt == DOUBT_NONE)
         take_close(follower, event->side);
-    if (judge->handshakes > follower->handshakes && !follower->blind && follower->doubt == DOUBT_NONE)
+    if (judge->handshakes > follower->handshakes && !follower->blind &&
+        follower->doubt == DOUBT_NONE)
         enter_tls(follower, DOUBT_NOT_TLS);
     follower->handshakes = judge->handshakes;
 }
@@ -201,12 +202,12 @@ Score follow_conversation(Judge *judge, const Conversation *conversation) {
                          .blind = conversation_lacks_replies(conversation, judge->spec),
                          .raw = !conversation->client && conversation->events.count == 1};
     begin(&follower, conversation);
-    while (follower.doubt == DOUBT_NONE && follower.events.count > 0) {
+    while (follower.doubt == DOUBT_NONE && follower.events.items && follower.events.count > 0) {
         follower.events.count--;
         take_event(&follower, follower.events.items++);
     }
-    Doubt doubt = follower.doubt != DOUBT_NONE ? follower.doubt
-                                               : doubt_at_end(&follower, conversation->flaw);
+    Doubt doubt =
+        follower.doubt != DOUBT_NONE ? follower.doubt : doubt_at_end(&follower, conversation->flaw);
     Score score = score_of(judge);
     score_cast_doubt(&score, doubt);
     if (!follower.blind)

@@ -8,9 +8,10 @@ long=$(printf 'a%.0s' {1..40})
 # seed NAME_IN_HELLO [TEXT]: writes the next conversation.
 seed() {
     mkdir -p seeds
-    printf 'HELLO %s\r\n%sQUIT\r\n' "$1" "${2:+PUT $2$'\r\n'}" >"seeds/$((++seeds + 100))"
+    seeds=$((seeds + 1))
+    printf 'HELLO %s\r\n%sQUIT\r\n' "$1" "${2:+PUT $2$'\r\n'}" >"seeds/$seeds"
 }
-seeds=0
+seeds=100
 
 # diagnosed RULE CAUSE TEXT...
 diagnosed() {

@@ -143,7 +143,7 @@ static Conversation with_mail_of(size_t lines) {
     uint8_t *text = arena_take(&arena, lines * line.size + 3);
     for (size_t i = 0; i < lines; i++)
         memcpy(text + i * line.size, line.data, line.size);
-    memcpy(text + lines * line.size, BYTES(".\r\n").data, 3);
+    memcpy(text + lines * line.size, (char[]){'.', '\r', '\n'}, 3);
     Conversation conversation =
         BOTH(GREETING, C(EHLO), S("250-mail.example.com\r\n250 SIZE\r\n"), C(MAIL), S("250 ok\r\n"),
              C(RCPT), S("250 ok\r\n"), C("DATA\r\n"), S("354 go on\r\n"),

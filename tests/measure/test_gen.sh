@@ -17,9 +17,9 @@ test_a_capture_of_the_suite_scores_as_the_suite() {
 
     editcap -r suite.pcap start.pcap 1-6000
     tshark -r start.pcap -T fields -e frame.protocols -e smtp.req.command -e _ws.malformed \
-        -e tcp.analysis.flags >fields 2>/dev/null
-    has fields $'tcp:smtp\tEHLO' $'tls:smtp\tEHLO' smtp:imf
-    same "$(cut -f 3,4 fields | sort -u)" $'\t'
+        -e tcp.analysis.flags >dissected 2>/dev/null
+    has dissected $'tcp:smtp\tEHLO' $'tls:smtp\tEHLO' smtp:imf
+    same "$(cut -f 3,4 dissected | sort -u)" $'\t'
 }
 
 test_a_spec_with_no_sample_refusal() {
