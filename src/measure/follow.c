@@ -157,10 +157,15 @@ static bool is_over(Follower *follower) {
 
 static Doubt doubt_at_end(Follower *follower, Flaw flaw) {
     Judge *judge = follower->judge;
-    if (flaw == FLAW_DAMAGE)
-        return is_over(follower) && judge_scope(judge, 0).state->final ? DOUBT_NONE : DOUBT_DAMAGE;
-    if (flaw != FLAW_NONE && !judge->closed[SIDE_CLIENT])
-        return flaw == FLAW_GAP ? DOUBT_GAP : flaw == FLAW_SNAPPED ? DOUBT_SNAPPED : DOUBT_OVERSIZE;
+    static const Doubt doubts[] = {[FLAW_GAP] = DOUBT_GAP,
+                                   [FLAW_SNAPPED] = DOUBT_SNAPPED,
+                                   [FLAW_DAMAGE] = DOUBT_DAMAGE,
+                                   [FLAW_OVERSIZE] = DOUBT_OVERSIZE};
+    /* Where bytes are not known to be missing, a final state is as good as the client's close. */
+    bool lost = flaw == FLAW_GAP || flaw == FLAW_SNAPPED;
+    if (flaw != FLAW_NONE && !judge->closed[SIDE_CLIENT] &&
+        (lost || !judge_scope(judge, 0).state->final))
+        return doubts[flaw];
     if (judge->spec->datagrams && !judge->closed[SIDE_CLIENT]) {
         take_silences(follower);
         judge_close(judge, SIDE_CLIENT);

@@ -75,6 +75,7 @@ static void test_what_is_missing_breaks_no_rule(void **state) {
     assert_string_equal(outcome(flawed(cut, FLAW_OVERSIZE)), "undecided too_large 1");
     assert_string_equal(outcome(flawed(BOTH(READY, BYE), FLAW_GAP)), "undecided gap 2");
     assert_string_equal(outcome(flawed(BOTH(READY, BYE), FLAW_DAMAGE)), "valid none 2");
+    assert_string_equal(outcome(flawed(BOTH(READY, BYE), FLAW_OVERSIZE)), "valid none 2");
     assert_string_equal(outcome(flawed(BOTH(READY, C(BAD_MAIL)), FLAW_GAP)),
                         "undecided gap 2 colon.after");
 }
