@@ -108,6 +108,11 @@ static bool failed_in_tls(const Play *play) {
            (play->security == SECURITY_SKIPPED || play->security >= SECURITY_FAILED);
 }
 
+static bool lacks_offer(const Play *play) {
+    const Message *last = play->session.last;
+    return play->ending == ENDING_REFUSED && last && last->answer == ANSWER_SUCCESS;
+}
+
 static void describe(Buffer *out, const Play *play, const char *what) {
     const Session *session = &play->session;
     size_t step = session->judge.client_messages;
@@ -137,7 +142,10 @@ static void describe(Buffer *out, const Play *play, const char *what) {
         buffer_printf(out, "did not give what step %zu of %s is made from", step + 1, what);
         return;
     default:
-        buffer_printf(out, "refused %s %s", what, when);
+        if (lacks_offer(play))
+            buffer_printf(out, "does not offer what step %zu of %s needs", step + 1, what);
+        else
+            buffer_printf(out, "refused %s %s", what, when);
     }
 }
 
@@ -175,7 +183,7 @@ bool play_explain_failure(const Play *play, Driver *driver, const char *what, Er
         buffer_printf(&out,
                       "\n  Check that it speaks %s on this port. If it is slow, raise --timeout.",
                       spec->protocol);
-    else if (play->ending != ENDING_FAULT && !understood)
+    else if (play->ending != ENDING_FAULT && !understood && !lacks_offer(play))
         buffer_printf(&out, "\n  Check that it speaks %s on this port.", spec->protocol);
     suggest_tls(&out, play, target_tls(driver->target));
     error_set(error, ERROR_TARGET, "%s %s", target_name(driver->target), buffer_string(&out));

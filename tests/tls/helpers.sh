@@ -6,6 +6,8 @@ ln -s "$build/tests/tls/tls_mock" "$bin"
 mock=$bin/tls_mock
 locker=$(realpath "$here/../tls/locker.nm")
 unset SSLKEYLOGFILE SSL_CERT_FILE SSL_CERT_DIR
+# What these tests expect should not depend on the system's policy.
+export OPENSSL_CONF=/dev/null
 
 # certify NAME SUBJECT OPTION...: makes NAME.key, NAME.crt, and NAME.pem with both.
 certify() {

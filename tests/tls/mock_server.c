@@ -166,8 +166,10 @@ static bool answer(const char *line, size_t size) {
         say("221 bye\r\n");
         return false;
     }
-    greeted |= starts(line, "HELLO");
-    return say(starts(line, "HELLO") ? "250 ok\r\n" : "500 what?\r\n");
+    if (!starts(line, "HELLO"))
+        return say("500 what?\r\n");
+    greeted = true;
+    return say(mode("no-offer") ? "251 plain text only\r\n" : "250 ok\r\n");
 }
 
 /* Sends back what comes, and reads no more until that has been taken. */

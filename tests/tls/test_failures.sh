@@ -38,6 +38,11 @@ test_the_first_handshake_fails() {
     error_says "the TLS handshake with" "it closed the connection"
 }
 
+test_starttls_is_not_on_offer() {
+    run_locker 3 no-offer --starttls
+    error_says "does not offer what step 2" "leave out --starttls"
+}
+
 test_an_alert_suggests_tls() {
     run_locker 3 alert
     error_says "add --tls"

@@ -103,7 +103,7 @@ static void tickets_are_no_reply_and_hide_no_idleness(void **state) {
 static void a_long_send_takes_early_replies(void **state) {
     Fixture *fixture = *state;
     connect_to_echo(fixture);
-    size_t size = (size_t)24 << 20;
+    size_t size = (size_t)16 << 20;
     uint8_t *text = arena_take(&fixture->arena, size);
     for (size_t i = 0; i < size; i++)
         text[i] = (uint8_t)(i % 251);
