@@ -47,6 +47,7 @@ if(NOT NEARMISS_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT CMAKE_BUIL
   check_ipo_supported(RESULT whole_program)
 endif()
 
+include(cmake/ReportAssets.cmake)
 include(cmake/ShippedSpecs.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)

@@ -71,6 +71,12 @@ char *escape_to_string(Arena *arena, Bytes bytes, size_t limit) {
     return copy;
 }
 
+/* Unicode's bidirectional controls, and its separators of lines and paragraphs. */
+static bool steers_layout(uint32_t point) {
+    return point == 0x061c || point == 0x200e || point == 0x200f ||
+           (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
+}
+
 /* The size of the UTF-8 character that starts `text`, or 0 if it is malformed or a control. */
 static size_t visible_character_size(Bytes text) {
     static const uint32_t smallest[] = {0, 0, 0xa0, 0x800, 0x10000};
@@ -87,8 +93,11 @@ static size_t visible_character_size(Bytes text) {
         point = point << 6 | (text.data[i] & 0x3fU);
     }
     bool surrogate = point >= 0xd800 && point <= 0xdfff;
-    bool reorders = (point >= 0x202a && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
-    return point < smallest[size] || point > 0x10ffff || surrogate || reorders ? 0 : size;
+    bool forbidden_in_xml = point == 0xfffe || point == 0xffff;
+    return point < smallest[size] || point > 0x10ffff || surrogate || forbidden_in_xml ||
+                   steers_layout(point)
+               ? 0
+               : size;
 }
 
 void escape_text(Buffer *out, Bytes text) {

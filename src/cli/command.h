@@ -8,7 +8,8 @@ typedef struct {
     Options options;
     Console console;
     Nanoseconds started;
-    bool found; /* something that makes the exit status 1 */
+    bool found;           /* something that makes the exit status 1 */
+    const Error *setback; /* what ended the campaign early, or NULL */
 
     /* Filled by invocation_build_suite. */
     Spec *spec;

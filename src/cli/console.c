@@ -117,6 +117,10 @@ static void print_json(Console *console, const Error *error) {
 bool console_finish(Console *console, const Error *error) {
     if (console->wants_json)
         print_json(console, error);
+    if (console->report.size > 0) {
+        buffer_free(&console->page.text);
+        console->page.text = console->report;
+    }
     console_flush(console);
     buffer_free(&console->page.text);
     if (error)

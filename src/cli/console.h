@@ -4,8 +4,9 @@
 #include "report/report.h"
 
 typedef struct {
-    Page page;    /* results that have not been printed yet */
-    json_t *json; /* the one object of --json, once there is one */
+    Page page;     /* results that have not been printed yet */
+    json_t *json;  /* the one object of --json, once there is one */
+    Buffer report; /* a file for standard output, which is printed in place of the page */
     bool wants_json;
     bool live_line, colour; /* of standard error */
     bool line_shown;

@@ -82,6 +82,7 @@ bool command_cover(Invocation *invocation, Error *error) {
         return false;
     interrupt_defer();
     bool done = cover_measure(&cover, &files, error);
+    invocation->setback = done ? NULL : error;
     if (done)
         done = publish(invocation, &cover.results, &explanation, error);
     else if (error->kind == ERROR_INTERRUPTED && cover.results.coverage.cases > 0)

@@ -1,5 +1,6 @@
 #include "campaign/cover.h"
 #include "cli/command.h"
+#include "cli/exports.h"
 #include "cli/shipped.h"
 
 #include <fnmatch.h>
@@ -99,17 +100,30 @@ static void suggest_resuming(const Campaign *campaign, Error *failure) {
         error_append(failure, "\n  Once that is mended, go on with --resume.");
 }
 
-bool invocation_publish(Invocation *invocation, Results *results, Error *error) {
-    Console *console = &invocation->console;
-    (void)error;
+static void assess(Invocation *invocation, Results *results) {
     results_diagnose(results, &invocation->options.arena);
     gate_apply(&invocation->options.gate, results);
     invocation->found = results->assay.failed;
+}
+
+bool invocation_publish(Invocation *invocation, Results *results, Error *error) {
+    Console *console = &invocation->console;
+    assess(invocation, results);
     if (console->wants_json)
         console->json = json_of_results(results);
     else
         report_results(&console->page, results);
-    return true;
+    return exports_write(invocation, results, error);
+}
+
+/* With nothing to show, the files are still written, or CI would take an earlier run's for this. */
+static bool publish_setback(Invocation *invocation, Results *results, const Error *setback,
+                            Error *error) {
+    invocation->setback = setback;
+    if (results->coverage.cases + results->findings.count > 0 && setback->kind != ERROR_LOCAL)
+        return invocation_publish(invocation, results, error);
+    assess(invocation, results);
+    return exports_write(invocation, results, error);
 }
 
 bool invocation_conclude(Invocation *invocation, Campaign *campaign, bool done, Error *error) {
@@ -119,8 +133,7 @@ bool invocation_conclude(Invocation *invocation, Campaign *campaign, bool done, 
         return invocation_publish(invocation, results, error);
     suggest_resuming(campaign, error);
     Error later;
-    if (results->coverage.cases + results->findings.count > 0 && error->kind != ERROR_LOCAL &&
-        error->kind != ERROR_INPUT && !invocation_publish(invocation, results, &later))
+    if (error->kind != ERROR_INPUT && !publish_setback(invocation, results, error, &later))
         error_append(error, "\n  Also: %s", later.message);
     return false;
 }

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/spelling.h"
+#include "cli/exports.h"
 #include "cli/values.h"
 
 #define AT(field) offsetof(Options, field)
@@ -93,6 +94,12 @@ static const Option table[] = {
      "fail only for these findings, as in crash,hang"},
     {"--baseline", "DIR", GROUP_FINDINGS, value_text, AT(gate.baseline),
      "do not fail for the findings that are in DIR"},
+    {"--html", "FILE", GROUP_MEASURE, value_text, AT(exports[EXPORT_HTML]),
+     "write a report for people, as one offline page"},
+    {"--junit", "FILE", GROUP_MEASURE, value_text, AT(exports[EXPORT_JUNIT]),
+     "write JUnit XML, with a test for each rule"},
+    {"--sarif", "FILE", GROUP_MEASURE, value_text, AT(exports[EXPORT_SARIF]),
+     "write the findings as SARIF, for code scanning"},
     {"--dot", NULL, GROUP_PLAN, value_flag, AT(dot), "print the rule tree for Graphviz"},
     {"--json", NULL, GROUP_ALL, value_flag, AT(json), "print one JSON object and nothing else"},
     {"--help", NULL, GROUP_ALL, value_flag, AT(help), "show this help; also -h"},
@@ -165,6 +172,10 @@ static bool take_option(Options *options, const char *command, unsigned groups, 
                              option->flag, option->value);
         value = *(*next)++;
     }
+    if (option->group == GROUP_TARGET)
+        ARRAY_PUSH(&options->arena, &options->target_words, option->flag);
+    if (option->group == GROUP_TARGET && value)
+        ARRAY_PUSH(&options->arena, &options->target_words, value);
     return option->read(
         &(Given){options, option->flag, value, (char *)options + option->offset, error});
 }
@@ -201,7 +212,7 @@ static bool complete(Options *options, unsigned groups, Error *error) {
         return error_set(
             error, ERROR_INPUT,
             "--pid and --watch-log cannot tell which of several --jobs caused a crash");
-    return true;
+    return exports_check(options, error);
 }
 
 bool options_parse(Options *options, const char *command, unsigned groups, char **arguments,

@@ -26,6 +26,8 @@ typedef enum {
 
 #define EXPLAIN_FIRST SIZE_MAX
 
+typedef enum { EXPORT_HTML, EXPORT_JUNIT, EXPORT_SARIF, EXPORT_COUNT } ExportFormat;
+
 typedef struct {
     Arena arena;
     Names operands;
@@ -39,7 +41,9 @@ typedef struct {
     Gate gate;
     Names missing_from;
     Ports ports;
-    size_t explain; /* the number of a conversation, EXPLAIN_FIRST, or 0 */
+    size_t explain;                    /* the number of a conversation, EXPLAIN_FIRST, or 0 */
+    const char *exports[EXPORT_COUNT]; /* paths, or NULL */
+    Names target_words;                /* the options of GROUP_TARGET, for a replay command */
 } Options;
 
 /* `arguments` come after the command's name, and end with NULL. */

@@ -1,0 +1,184 @@
+#include "finding/marks.h"
+
+/* A case may send the same bad message a hundred thousand times. */
+enum { MOST_PER_RULE = 32 };
+
+typedef struct {
+    size_t from, to;
+    bool in_layer; /* it is that of a whole layer, somewhere in which the part is */
+} Stretch;
+
+typedef struct {
+    const Transcript *transcript;
+    const Settings *settings;
+    Arena *arena;
+    Bytes streams[SIDE_COUNT]; /* all that each side sent, end to end */
+    size_t read[SIDE_COUNT];   /* where its last message ended */
+    size_t *counts;            /* of breaches marked, by rule */
+    json_t *marks;
+} Marker;
+
+static bool names_a_part(const Expr *expr) {
+    return expr->kind == EXPR_FIELD ? names_a_part(expr->left)
+                                    : expr->kind == EXPR_LOCAL && expr->index == 0;
+}
+
+static bool has_layer_around(const Node *node) {
+    return node && (node->envelope || has_layer_around(node->parent));
+}
+
+static Stretch stretch_of(const Node *node) {
+    Range range = node_range(node);
+    return (Stretch){range.at, range.at + range.size, has_layer_around(node->parent)};
+}
+
+/* The empty place after the fields that come before `slot`. Inside a layer there is no such place
+ * on the wire. */
+static Stretch stretch_of_absent(const Node *owner, size_t slot) {
+    Stretch whole = stretch_of(owner);
+    if (has_layer_around(owner))
+        return (Stretch){whole.from, whole.to, true};
+    size_t at = whole.from;
+    for (size_t i = 0; i < slot; i++)
+        if (owner->children[i])
+            at = size_max(at, stretch_of(owner->children[i]).to);
+    return (Stretch){at, at, false};
+}
+
+/* Returns the part, or NULL if it or one that would hold it is absent. */
+static const Node *find_part(const Expr *expr, const Node *subject, Stretch *stretch) {
+    if (expr->kind == EXPR_LOCAL) {
+        *stretch = stretch_of(subject);
+        return subject;
+    }
+    const Node *owner = find_part(expr->left, subject, stretch);
+    size_t slot = owner && node_has_fields(owner) ? owner->type->slots[expr->index] : NO_SLOT;
+    if (slot == NO_SLOT)
+        return NULL;
+    const Node *part = owner->children[slot];
+    *stretch = part ? stretch_of(part) : stretch_of_absent(owner, slot);
+    return part;
+}
+
+static void take_in_parts(const Expr *expr, const Node *subject, Stretch *all) {
+    if (names_a_part(expr)) {
+        Stretch part;
+        find_part(expr, subject, &part);
+        *all = (Stretch){size_min(all->from, part.from), size_max(all->to, part.to),
+                         all->in_layer || part.in_layer};
+    } else if (expr->kind != EXPR_NAMED) {
+        ARRAY_EACH (argument, expr->arguments)
+            take_in_parts(*argument, subject, all);
+    }
+}
+
+/* A rule is asked about a whole node, but often reads only some of its fields. A derived field is
+ * wrong by itself, whatever it is derived from. */
+static Stretch stretch_of_breach(const Breach *breach) {
+    const Expr *target = breach->rule->target;
+    Stretch parts = {.from = SIZE_MAX};
+    take_in_parts(breach->rule->derived ? target->left : target, breach->node, &parts);
+    return parts.from <= parts.to ? parts : stretch_of(breach->node);
+}
+
+/* Masking moves what follows a secret. A stretch that cuts into one takes in all of its mask. */
+static Stretch after_masking(const Marker *marker, Bytes bytes, Stretch stretch) {
+    const Settings *settings = marker->settings;
+    ArenaMark mark = arena_mark(marker->arena);
+    Bytes all = settings_redact(settings, bytes, marker->arena);
+    Bytes head = settings_redact(settings, bytes_slice(bytes, 0, stretch.from), marker->arena);
+    Bytes tail = settings_redact(settings, bytes_from(bytes, stretch.to), marker->arena);
+    Stretch moved = {0, all.size, stretch.in_layer};
+    while (moved.from < size_min(head.size, all.size) &&
+           head.data[moved.from] == all.data[moved.from])
+        moved.from++;
+    while (moved.to > moved.from && tail.size > 0 &&
+           tail.data[--tail.size] == all.data[moved.to - 1])
+        moved.to--;
+    arena_rewind(marker->arena, mark);
+    return moved;
+}
+
+static void add_mark(Marker *marker, const Rule *rule, size_t entry, Stretch stretch) {
+    json_array_append_new(marker->marks,
+                          json_pack("{s:s, s:I, s:I, s:I, s:o*}", "rule", rule->id, "entry",
+                                    (json_int_t)entry, "at", (json_int_t)stretch.from, "size",
+                                    (json_int_t)(stretch.to - stretch.from), "in_layer",
+                                    stretch.in_layer ? json_true() : NULL));
+}
+
+/* A message may have arrived in pieces. An empty stretch between two of them goes with the first,
+ * unless that ends before `start`, where its message does. */
+static void mark_stream(Marker *marker, const Rule *rule, size_t start, Stretch stretch) {
+    size_t from = 0;
+    for (size_t i = 0; i < marker->transcript->count; i++) {
+        const Utterance *utterance = &marker->transcript->items[i];
+        if (utterance->side != rule->side)
+            continue;
+        size_t to = from + utterance->bytes.size;
+        bool empty = stretch.from == stretch.to;
+        if (empty ? to >= stretch.to && (to > start || from == start) : to > stretch.from) {
+            Stretch inside = {size_max(stretch.from, from) - from, size_min(stretch.to, to) - from,
+                              stretch.in_layer};
+            add_mark(marker, rule, i, after_masking(marker, utterance->bytes, inside));
+            if (to >= stretch.to)
+                return;
+        }
+        from = to;
+    }
+}
+
+/* The judge reads copies of the bytes, and passes over repeated datagrams, so each message is
+ * looked for. Returns SIZE_MAX if it is not there. */
+static size_t find_message(Marker *marker, const Message *message) {
+    size_t *read = &marker->read[message->side];
+    Bytes rest = bytes_from(marker->streams[message->side], *read);
+    Bytes bytes = message->root->bytes;
+    if (bytes.size == 0)
+        return *read;
+    const uint8_t *found = memmem(rest.data, rest.size, bytes.data, bytes.size);
+    if (!found)
+        return SIZE_MAX;
+    *read += (size_t)(found - rest.data) + bytes.size;
+    return *read - bytes.size;
+}
+
+static void mark_message(Marker *marker, const Message *message, const Rule *blamed) {
+    size_t start = find_message(marker, message);
+    ARRAY_EACH (breach, message->breaches) {
+        const Rule *rule = breach->rule;
+        if (start == SIZE_MAX || (rule->side == SIDE_SERVER && rule != blamed) ||
+            ++marker->counts[rule->index] > MOST_PER_RULE)
+            continue;
+        if (message->root->type == marker->settings->spec->end) {
+            add_mark(marker, rule, marker->transcript->count, (Stretch){0});
+            continue;
+        }
+        Stretch stretch = stretch_of_breach(breach);
+        mark_stream(marker, rule, start,
+                    (Stretch){start + stretch.from, start + stretch.to, stretch.in_layer});
+    }
+}
+
+static Bytes stream_of(const Transcript *transcript, Side side, Arena *arena) {
+    Buffer joined = {0};
+    ARRAY_EACH (utterance, *transcript)
+        if (utterance->side == side)
+            buffer_add(&joined, utterance->bytes);
+    Bytes stream = arena_bytes(arena, buffer_bytes(&joined));
+    buffer_free(&joined);
+    return stream;
+}
+
+json_t *json_of_marks(const Play *play, const Rule *blamed, const Settings *settings) {
+    Arena arena = {0};
+    Marker marker = {&play->transcript, settings, &arena,
+                     .counts = ARENA_NEW_MANY(&arena, size_t, settings->spec->rules.count),
+                     .marks = json_array()};
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        marker.streams[side] = stream_of(&play->transcript, side, &arena);
+    ARRAY_EACH (message, play->session.judge.messages)
+        mark_message(&marker, *message, blamed);
+    arena_free(&arena);
+    return marker.marks;
+}
