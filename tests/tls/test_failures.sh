@@ -70,7 +70,8 @@ test_contradictions() {
     [[ ! -e events && ! -e out ]] || fail "something was started"
     nearmiss 2 run "$memo" --json --starttls -- "$mock" '{port}'
     error_says "needs a transition with the clause"
-    nearmiss 2 run "$here/../binary/vault.nm" --json --set psk=key --insecure -- "$mock" '{port}'
+    sed 's/ tcp / udp /; /on connect/d' "$memo" >datagrams.nm
+    nearmiss 2 run datagrams.nm --json --insecure -- "$mock" '{port}'
     error_says "TLS needs TCP"
 }
 
