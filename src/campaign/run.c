@@ -1,5 +1,6 @@
 #include "campaign/run.h"
 
+#include "campaign/dead_ends.h"
 #include "campaign/triage.h"
 
 #include <pthread.h>
@@ -33,6 +34,7 @@ struct Run {
      */
     pthread_mutex_t lock;
     size_t next;
+    DeadEnds dead_ends;
     bool stopped, throttled, without_tls;
     Error error; /* why it stopped; of kind ERROR_NONE if nothing went wrong */
 };
@@ -129,6 +131,7 @@ static bool take_result(Worker *worker, size_t index, const Case *subject, Play 
         if (!triage.play || (triage.play->session.focus_reached && !triage_play(&triage)))
             return false;
     }
+    dead_ends_note(&run->dead_ends, subject, triage.play, &run->campaign->arena);
     remember(worker, index);
     run->campaign->results.target_died |= worker->rig.dead;
     run->stopped |= worker->rig.dead;
@@ -164,6 +167,10 @@ static bool run_case(Worker *worker, size_t index, Error *error) {
     Run *run = worker->run;
     arena_reset(&worker->arena);
     Case subject = suite_case(run->campaign->suite, index, &worker->arena);
+    if (dead_ends_block(&run->dead_ends, &subject)) {
+        Score unplayed = {.aim = subject.rule ? subject.rule->index : NO_RULE, .charged = NO_RULE};
+        return campaign_record(run->campaign, index, &subject, &unplayed, error);
+    }
     PlayOptions options = triage_pace(run->campaign, &subject);
     pthread_mutex_unlock(&run->lock);
     Play *play = play_case(worker, &subject, options, error);

@@ -35,20 +35,24 @@ Scope session_scope(Session *session, const Step *step) {
                                   : session->lanes[step->lane]);
 }
 
-bool session_offers(Session *session, const Step *step) {
-    if (!step->transition->needs)
-        return true;
+static bool holds(Session *session, const Step *step, const Expr *condition) {
     Scope scope = session_scope(session, step);
     Env env = {.scope = &scope, .arena = session->judge.arena};
-    return eval_truth(step->transition->needs, &env) == TRUTH_TRUE;
+    return eval_truth(condition, &env) == TRUTH_TRUE;
 }
 
-/* A step that is under test with nothing changed is there to be out of place, offered or not. */
+bool session_offers(Session *session, const Step *step) {
+    return !step->transition->needs || holds(session, step, step->transition->needs);
+}
+
+/* A step that is to break a rule with nothing changed is there to be out of place, offered or not.
+ */
 static bool may_take_next(Session *session) {
     const Case *subject = session->subject;
     const Step *step = &subject->steps.items[session->next];
-    return (session->next == subject->focus && step->example == 0 && step->edits.count == 0 &&
-            !step->hurried) ||
+    bool unchanged = step->example == 0 && step->edits.count == 0 && !step->hurried;
+    return (session->next == subject->focus && unchanged &&
+            (subject->rule || session->exploring)) ||
            session_offers(session, step);
 }
 
@@ -109,16 +113,6 @@ void session_sent(Session *session, Bytes bytes) {
     }
 }
 
-static Turn send_planned(Session *session, Bytes *bytes) {
-    const Step *step = &session->subject->steps.items[session->next];
-    Turn turn = send_step(session, step, session->next == session->subject->focus, bytes);
-    if (++session->repeats >= step->times) {
-        session->repeats = 0;
-        session->next++;
-    }
-    return turn;
-}
-
 static Turn send_detour(Session *session, const Transition *transition, size_t lane, Bytes *bytes) {
     if (++session->detours > MOST_DETOURS)
         return TURN_DONE;
@@ -128,6 +122,32 @@ static Turn send_detour(Session *session, const Transition *transition, size_t l
 
 static const State *state_of_lane(Session *session, size_t lane) {
     return judge_scope(&session->judge, session->lanes[lane]).state;
+}
+
+/* A step that starts TLS, or that is itself such a message, goes ahead without it. */
+static const Transition *demanded_before(Session *session, const Step *step) {
+    if (step->hurried || step->transition->tls)
+        return NULL;
+    ARRAY_EACH (entry, state_of_lane(session, step->lane)->transitions) {
+        const Step first = {.transition = *entry, .lane = step->lane};
+        if ((*entry)->demanded && (*entry)->message != step->transition->message &&
+            holds(session, &first, (*entry)->demanded) && session_offers(session, &first))
+            return *entry;
+    }
+    return NULL;
+}
+
+static Turn send_planned(Session *session, Bytes *bytes) {
+    const Step *step = &session->subject->steps.items[session->next];
+    const Transition *demanded = demanded_before(session, step);
+    if (demanded)
+        return send_detour(session, demanded, step->lane, bytes);
+    Turn turn = send_step(session, step, session->next == session->subject->focus, bytes);
+    if (++session->repeats >= step->times) {
+        session->repeats = 0;
+        session->next++;
+    }
+    return turn;
 }
 
 static const Transition *route_in_lane(Session *session, size_t lane, const State *to) {

@@ -10,6 +10,7 @@ typedef struct {
     Judge judge;
     Random fresh;
     bool no_deliver;
+    bool exploring; /* the case is to break a rule, though which is not yet known */
 
     size_t next, repeats; /* the next step, and how often it has been sent */
     size_t lanes[MAX_LANES];

@@ -12,6 +12,12 @@ static Nanoseconds clamp(Nanoseconds span, Nanoseconds least, Nanoseconds most) 
     return span < least ? least : span > most ? most : span;
 }
 
+/* How long the spec lets the server put off the next reply on purpose, as to a failed login. */
+static Nanoseconds allowed_delay(const Judge *judge) {
+    const Transition *model = judge->pending.count > 0 ? judge->pending.items[0]->model : NULL;
+    return model ? model->delay * SECOND : 0;
+}
+
 static Nanoseconds reply_timeout(const Player *player) {
     const Driver *driver = player->driver;
     /* With nothing measured yet, allow for a name look-up before the greeting. */
@@ -27,8 +33,9 @@ static Nanoseconds reply_timeout(const Player *player) {
 /* An idle server may only be waiting on a timer of its own, so idleness alone proves no new hang.
  */
 Patience player_patience_for_reply(const Player *player) {
-    bool brief = player->options.pace == PACE_BRIEF;
-    return (Patience){reply_timeout(player), brief ? player->driver->slowest + 5 * MILLISECOND : 0};
+    if (player->options.pace == PACE_BRIEF)
+        return (Patience){reply_timeout(player), player->driver->slowest + 5 * MILLISECOND};
+    return (Patience){reply_timeout(player) + allowed_delay(player->judge), 0};
 }
 
 Patience player_patience_for_silence(const Player *player) {
@@ -129,6 +136,7 @@ static bool gather_replies(Player *player) {
     Driver *driver = player->driver;
     Judge *judge = player->judge;
     Nanoseconds start = clock_now();
+    Nanoseconds delay = allowed_delay(judge);
     for (size_t total = 0; judge->pending.count > 0 && !secure_is_due(player);) {
         bool optional =
             judge->framing_lost || message_allows(judge, judge->pending.items[0], TRIGGER_SILENCE);
@@ -145,9 +153,9 @@ static bool gather_replies(Player *player) {
                        : player_take_setback(player, arrival);
         }
         if (is_flooded(player, total) ||
-            (judge->pending.count > 0 && waited > reply_timeout(player)))
+            (judge->pending.count > 0 && waited > reply_timeout(player) + delay))
             return player_end(player, ENDING_ENDLESS);
-        if (judge->pending.count == 0 && waited > driver->slowest)
+        if (judge->pending.count == 0 && delay == 0 && waited > driver->slowest)
             driver->slowest = waited;
     }
     driver->round_trips++;

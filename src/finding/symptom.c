@@ -157,8 +157,9 @@ static void add_acceptances(Symptoms *symptoms, const Play *play) {
     ARRAY_EACH (message, play->session.judge.messages)
         if ((*message)->request == focus)
             answer =
-                sealed ? "a success"
-                       : arena_printf(arena_of(play), "'%s'", quote(play, (*message)->root->bytes));
+                (*message)->root->type->has_layers
+                    ? "a success"
+                    : arena_printf(arena_of(play), "'%s'", quote(play, (*message)->root->bytes));
     ARRAY_EACH (breach, focus->breaches)
         if (breach->rule->refuse)
             add(symptoms,

@@ -12,6 +12,7 @@ typedef struct {
     const Transition *transition; /* NULL at the end of a sequence */
     bool first_of_context;        /* no earlier spot has the same moves before it */
     bool extended;                /* it lies at or behind a transition that needs an offer */
+    bool byway; /* that, or behind a discouraged form: many servers never let a client come here */
     Session session;
 } Spot;
 
@@ -75,12 +76,14 @@ typedef struct {
     Arena work;        /* until the suite is built */
     Arena scratch;     /* for one variant's tree and proposals */
     Arena trial;       /* for one trial */
-    ARRAY(Spot *) spots;
+    ARRAY(const Spot *) spots;
     ARRAY(Form *) forms;
     ARRAY(SiteWork *) sites;
     HashSet site_index, candidate_index, examined;
     HashSet claims; /* a rule at a place, to the form that tests it there; or to the generator, if
                        that takes no extension */
+    HashSet pure_steps; /* the last result of each like search for the largest pure size */
+    Memo memo;          /* for the conversations that are rehearsed from their start */
     Donors donors;
     Bitset excused; /* broken by the user's parameters in any conversation */
 } Generator;
@@ -108,6 +111,7 @@ Way way_kept(Way way, Arena *arena);
 
 /* spots.c: also checks the examples and sample replies. */
 MUST_USE bool generator_find_spots(Generator *generator, Error *error);
+bool generator_offers(Generator *generator, const Spot *spot, const Transition *transition);
 Form *generator_form_of(const Generator *generator, const Transition *transition);
 
 /* variants.c */

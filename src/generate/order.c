@@ -4,12 +4,6 @@
 /* How far a repeated step is followed in search of its limit. */
 enum { LONGEST_REPETITION = 1100 };
 
-static bool is_offered(Generator *generator, const Spot *spot, const Transition *transition) {
-    arena_reset(&generator->trial);
-    Session session = session_fork(&spot->session, spot->session.subject, &generator->trial);
-    return session_offers(&session, &(Step){.transition = transition});
-}
-
 static bool is_out_of_order(Generator *generator, const Spot *spot, const Form *form) {
     const State *state = spot->state;
     bool reads = false;
@@ -17,7 +11,7 @@ static bool is_out_of_order(Generator *generator, const Spot *spot, const Form *
         reads |= *type == form->transition->message;
     ARRAY_EACH (transition, state->transitions)
         if ((*transition)->examples.items == form->transition->examples.items)
-            return !is_offered(generator, spot, *transition);
+            return !generator_offers(generator, spot, *transition);
     return reads;
 }
 

@@ -128,8 +128,8 @@ static bool stays_pure(Generator *generator, const SiteWork *site, const Candida
 }
 
 /* 0 if no other rule sets a limit low enough, so that the plain rungs serve. */
-static size_t largest_pure_steps(Generator *generator, const SiteWork *site,
-                                 const Candidate *candidate) {
+static size_t search_pure_steps(Generator *generator, const SiteWork *site,
+                                const Candidate *candidate) {
     size_t pure = 0;
     size_t impure = 1;
     for (;; pure = impure, impure *= 4) {
@@ -143,6 +143,23 @@ static size_t largest_pure_steps(Generator *generator, const SiteWork *site,
         *(stays_pure(generator, site, candidate, middle) ? &pure : &impure) = middle;
     }
     return pure;
+}
+
+/* Messages that share a part mostly share its limit, and checking is quicker than searching. */
+static size_t largest_pure_steps(Generator *generator, const SiteWork *site,
+                                 const Candidate *candidate) {
+    Ladder ladder = candidate->ladder;
+    uint64_t key =
+        string_hash(candidate->way.edits.items[ladder.edit].path, site->site.rule->index);
+    HashSlot *slot =
+        hashset_slot(&generator->pure_steps, number_hash(ladder.unit, key), &generator->work);
+    const size_t *guess = slot->value;
+    if (guess && *guess > 0 && stays_pure(generator, site, candidate, *guess) &&
+        !stays_pure(generator, site, candidate, *guess + 1))
+        return *guess;
+    size_t steps = search_pure_steps(generator, site, candidate);
+    slot->value = arena_clone(&generator->work, &steps, sizeof steps);
+    return steps;
 }
 
 static void add_rung(Generator *generator, SiteWork *site, const Candidate *candidate, size_t steps,

@@ -1,8 +1,7 @@
 /* Puts the sites' ways and contexts in order of value. */
 #include "generate/generator.h"
 
-/* How much of the suite a site may take: ways besides its sizes, and further contexts. A byway is a
- * context behind an extension or a discouraged form, where many servers never let a client come. */
+/* How much of the suite a site may take: ways besides its sizes, and further contexts. */
 typedef struct {
     size_t ways, contexts, byways;
     bool extras; /* oversized ways in those contexts, and few ways in each state */
@@ -50,15 +49,21 @@ static bool spot_suits(const Spot *spot, const Site *site) {
     return site->kind == SITE_IN_MESSAGE ? same_form : spot->first_of_context && !same_form;
 }
 
-static bool is_byway(const Spot *spot) {
-    return spot->extended || !bitset_is_empty(&spot->session.judge.broken);
-}
-
 /* Byways that end alike are much the same to a message that is out of order. */
 static bool ends_anew(const Spot *spot, HashSet *endings, Arena *arena) {
     const Message *last = spot->session.last;
     size_t transition = last && last->model ? last->model->index : SIZE_MAX;
     return hashset_add(endings, number_hash(transition, spot->state->index), arena);
+}
+
+/* A rule on the message alone is broken by the same way in every context. */
+static bool breaks_at(Generator *generator, const Row *row, const Spot *spot) {
+    const Rule *rule = row->site->rule;
+    unsigned uses = rule->target->uses | (rule->guard ? rule->guard->uses : 0);
+    if (row->site->kind == SITE_IN_MESSAGE && !(uses & (USES_STATE | USES_TIMING | USES_VARIABLE)))
+        return true;
+    Trial trial = generator_try_briefly(generator, spot, row->site, &row->ways.items[0]->way);
+    return bitset_has(&trial.broken, rule->index);
 }
 
 static void find_further_spots(Generator *generator, Row *row, bool byways, size_t most) {
@@ -68,15 +73,14 @@ static void find_further_spots(Generator *generator, Row *row, bool byways, size
     HashSet endings = {0};
     ARRAY(const Spot *) suitable = {0};
     ARRAY_EACH (spot, generator->spots)
-        if (*spot != witness->spot && is_byway(*spot) == byways && spot_suits(*spot, row->site) &&
+        if (*spot != witness->spot && (*spot)->byway == byways && spot_suits(*spot, row->site) &&
             (all_count || ends_anew(*spot, &endings, &generator->scratch)))
             ARRAY_PUSH(&generator->scratch, &suitable, *spot);
     size_t start = most < suitable.count ? row->rotation : 0;
     size_t before = row->spots.count;
     for (size_t i = 0; i < suitable.count && row->spots.count - before < most; i++) {
         const Spot *spot = suitable.items[(start + i) % suitable.count];
-        Trial trial = generator_try_briefly(generator, spot, row->site, &witness->way);
-        if (bitset_has(&trial.broken, row->site->rule->index))
+        if (breaks_at(generator, row, spot))
             ARRAY_PUSH(&generator->work, &row->spots, spot);
     }
 }
@@ -219,7 +223,7 @@ static void schedule_context(Scheduler *scheduler, const Row *row, size_t contex
     bool aside = spot->transition && spot->transition->aside;
     if (row->oversized.count > 0 && (new_state || !aside))
         schedule(scheduler, row, in_rotation(row, &row->oversized, context), spot);
-    if (row->pure.count <= FEW_WAYS && new_state && !is_byway(spot))
+    if (row->pure.count <= FEW_WAYS && new_state && !spot->byway)
         ARRAY_EACH (way, row->pure)
             schedule(scheduler, row, *way, spot);
 }

@@ -163,9 +163,16 @@ static void examine(const Specimen *specimen, const Node *node) {
             examine(specimen, node->children[i]);
 }
 
+/* A message that needs no extension, behind one. Its examples are enough to show what that adds. */
+static bool is_visiting(const Form *form, const Spot *spot) {
+    return spot->extended && !form->spots.items[0]->extended;
+}
+
 static void examine_variants(Generator *generator, Form *form, const Spot *spot, size_t from) {
     for (size_t i = from; i < form->variants.count; i++) {
         Way base = form->variants.items[i].way;
+        if (is_visiting(form, spot) && base.edits.count > 0)
+            continue;
         arena_reset(&generator->scratch);
         Trial trial = generator_try(generator, spot, NULL, &base, &generator->scratch);
         if (!trial.sound)
@@ -198,6 +205,8 @@ void generator_find_sites(Generator *generator, Form *form) {
             !hashset_add(&situations, situation_of(*spot), &generator->work))
             continue;
         examine_variants(generator, form, *spot, 0);
+        if (is_visiting(form, *spot))
+            continue;
         size_t examined = form->variants.count;
         generator_meet_guards(generator, form, *spot);
         examine_variants(generator, form, *spot, examined);

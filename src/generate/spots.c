@@ -109,6 +109,33 @@ static void check_replies(Finder *finder, const Session *session, bool refused) 
                             "this sample reply does not make '%s' succeed", last->name));
 }
 
+bool generator_offers(Generator *generator, const Spot *spot, const Transition *transition) {
+    arena_reset(&generator->trial);
+    Session session = session_fork(&spot->session, spot->session.subject, &generator->trial);
+    return session_offers(&session, &(Step){.transition = transition});
+}
+
+static void keep_spot(Finder *finder, const Spot *spot) {
+    Generator *generator = finder->generator;
+    Arena *arena = &generator->work;
+    ARRAY_PUSH(arena, &generator->spots, spot);
+    if (!spot->transition)
+        return;
+    Form *form = generator_form_of(generator, spot->transition);
+    if (!form) {
+        form = ARENA_NEW(arena, Form);
+        form->transition = spot->transition;
+        ARRAY_EACH (other, generator->forms)
+            form->is_echo |=
+                spot->extended && (*other)->transition->message == spot->transition->message;
+        ARRAY_PUSH(arena, &generator->forms, form);
+    }
+    /* The first example is sent in every context, and the others start from the first. */
+    for (size_t i = 0; i < (form->spots.count == 0 ? spot->transition->examples.count : 1); i++)
+        check_example(finder, spot, i);
+    ARRAY_PUSH(arena, &form->spots, spot);
+}
+
 static void add_spot(Finder *finder, Mark mark) {
     Generator *generator = finder->generator;
     Arena *arena = &generator->work;
@@ -128,27 +155,15 @@ static void add_spot(Finder *finder, Mark mark) {
                          &(Entry){&(Site){.kind = SITE_HANG_UP}, &plain_way, mark}, arena);
     session_start(&spot->session, prefix, &generator->settings,
                   (Random){generator->suite->options.seed}, arena);
+    spot->session.judge.memo = &generator->memo;
     Turn turn = rehearse(&spot->session, REHEARSE_TO_FOCUS, NULL);
     check_replies(finder, &spot->session, turn == TURN_REFUSED);
     if (turn != TURN_DONE || spot->session.next != mark.position ||
         session_is_unframed(&spot->session))
         return;
-    ARRAY_PUSH(arena, &generator->spots, spot);
-    if (at_end)
-        return;
-    Form *form = generator_form_of(generator, spot->transition);
-    if (!form) {
-        form = ARENA_NEW(arena, Form);
-        form->transition = spot->transition;
-        ARRAY_EACH (other, generator->forms)
-            form->is_echo |=
-                spot->extended && (*other)->transition->message == spot->transition->message;
-        ARRAY_PUSH(arena, &generator->forms, form);
-    }
-    /* The first example is sent in every context, and the others start from the first. */
-    for (size_t i = 0; i < (form->spots.count == 0 ? spot->transition->examples.count : 1); i++)
-        check_example(finder, spot, i);
-    ARRAY_PUSH(arena, &form->spots, spot);
+    spot->byway = spot->extended || !bitset_is_empty(&spot->session.judge.broken);
+    if (at_end || generator_offers(generator, spot, spot->transition))
+        keep_spot(finder, spot);
 }
 
 bool generator_find_spots(Generator *generator, Error *error) {

@@ -68,6 +68,7 @@ bool suite_build(Suite *suite, const Settings *settings, const SuiteOptions *opt
                  generator_find_spots(&generator, error);
     if (built)
         generate(&generator);
+    memo_free(&generator.memo);
     arena_free(&generator.work);
     arena_free(&generator.scratch);
     arena_free(&generator.trial);

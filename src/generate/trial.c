@@ -77,6 +77,8 @@ Trial generator_try(Generator *generator, const Spot *spot, const Site *site, co
                       (Random){generator->suite->options.seed}, arena);
     else
         *session = session_fork(&spot->session, subject, arena);
+    session->exploring = site->kind == SITE_OUT_OF_ORDER;
+    session->judge.memo = way->hurried ? &generator->memo : NULL;
     Trial trial = {0};
     if (!subject->hangs_up && !way->hurried) {
         Session *before = arena_take(arena, sizeof *before);

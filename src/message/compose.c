@@ -87,11 +87,18 @@ bool message_draft(const Recipe *recipe, const Env *env, Draft *draft) {
     return draft->root != NULL;
 }
 
+static size_t largest_size(const Recipe *recipe) {
+    ARRAY_EACH (edit, recipe->edits)
+        if (edit->kind == EDIT_OUTGROW)
+            return 2 * (size_t)MAX_OUTGROWN_LIMIT;
+    return MAX_MESSAGE_SIZE;
+}
+
 bool message_finish(const Draft *draft, const Scope *scope, Arena *arena) {
     Env env = {.scope = scope, .arena = arena, .message = draft->root};
     Deriver deriver = {draft->recipe, draft->edited, env, true};
     for (size_t pass = 0; deriver.changed; pass++) {
-        if (message_write(draft->root, scope, arena).size > MAX_MESSAGE_SIZE)
+        if (message_write(draft->root, scope, arena).size > largest_size(draft->recipe))
             return false;
         deriver.changed = false;
         if (pass < MOST_PASSES && draft->root->type->has_derived[draft->recipe->side])

@@ -5,9 +5,6 @@
 
 #include <stdlib.h>
 
-/* A larger limit goes untested, as each case would take seconds and fill the server's disk. */
-enum { HIGHEST_OUTGROWN_LIMIT = 4 << 20 };
-
 /* A field's slot or an item's position. It need not be filled. */
 typedef struct {
     Node *parent;
@@ -89,8 +86,7 @@ static size_t count_nodes(const Node *node) {
 /* Replaces `cut` items from `position` by `copies` of `item`. */
 static bool replace_items(Node *list, size_t position, size_t cut, const Node *item, size_t copies,
                           Arena *arena) {
-    if (copies > 0 && (count_nodes(item) * copies > MAX_MESSAGE_NODES ||
-                       item->bytes.size * copies > MAX_MESSAGE_SIZE))
+    if (copies > 0 && count_nodes(item) * copies > MAX_MESSAGE_NODES)
         return false;
     size_t count = list_count(list) - cut + copies;
     Node **items = ARENA_NEW_MANY(arena, Node *, count);
@@ -181,7 +177,7 @@ static bool follow(const Edit *edit, Node *leaf, const Env *env) {
 static bool outgrow(const Edit *edit, Spot spot, const Env *env) {
     int64_t limit = limit_of(edit, env->scope);
     Bytes unit = message_write(spot.node, env->scope, env->arena);
-    if (limit <= 0 || limit > HIGHEST_OUTGROWN_LIMIT || unit.size == 0)
+    if (limit <= 0 || limit > MAX_OUTGROWN_LIMIT || unit.size == 0 || unit.size > MAX_MESSAGE_SIZE)
         return false;
     size_t copies = (size_t)(limit + limit / 8) / unit.size + 1;
     if (node_is_item(spot.node))
@@ -204,7 +200,7 @@ static bool change_node(const Edit *edit, Spot spot, const Env *env, Node **leaf
     case EDIT_DROP:
         return put(spot, NULL, env->arena);
     case EDIT_REPEAT:
-        return is_item &&
+        return is_item && spot.node->bytes.size * edit->times <= MAX_MESSAGE_SIZE &&
                replace_items(spot.parent, spot.position + 1, 0, spot.node, edit->times, env->arena);
     case EDIT_SWAP:
         return is_item && swap_with_next(spot);

@@ -85,6 +85,20 @@ static void check_replies(Parser *parser, Transition *transition) {
                  "nothing says when '%s' has succeeded", transition->name);
 }
 
+static void check_conditions(Parser *parser, const Transition *transition) {
+    if (transition->needs)
+        check_expr(parser, transition->needs, &(Context){0}, SORT_BOOLEAN);
+    if (transition->demanded)
+        check_expr(parser, transition->demanded, &(Context){0}, SORT_BOOLEAN);
+    if ((transition->needs || transition->demanded) && transition->cause != ON_CLIENT)
+        diagnose(&parser->diagnostics, transition->span, "remove 'needs' and 'demanded'",
+                 "only the client chooses whether to take a transition");
+    ARRAY_EACH (source, transition->sources)
+        if (transition->demanded && transition_target(transition, *source) != *source)
+            diagnose(&parser->diagnostics, transition->span, "remove 'demanded', or the '->'",
+                     "a demanded transition stays in its state");
+}
+
 static void check_transition(Parser *parser, Transition *transition) {
     Spec *spec = parser->spec;
     if (transition->cause != ON_CONNECT)
@@ -97,8 +111,7 @@ static void check_transition(Parser *parser, Transition *transition) {
     else
         spec->greeting = transition;
     check_replies(parser, transition);
-    if (transition->needs)
-        check_expr(parser, transition->needs, &(Context){0}, SORT_BOOLEAN);
+    check_conditions(parser, transition);
     ARRAY_EACH (assignment, transition->assignments)
         check_assignment(parser, assignment);
     if (transition->aside && (transition->target || transition->assignments.count > 0))

@@ -18,10 +18,14 @@ enum {
     MAX_TRANSITIONS = 1024,
     MAX_LOCALS = 6, /* the rule's own node, and `it` of nested any, all, count and find */
     MAX_PATTERN_STATES = 2000,
+    MAX_DELAY = 600, /* seconds, after `slow` */
 
     /* Of a message that is made. */
     MAX_MESSAGE_SIZE = 1 << 20,
     MAX_MESSAGE_NODES = 1 << 17,
+    /* A message may be made larger to pass a server's own limit. A higher limit goes untested, as
+     * each case would take seconds. */
+    MAX_OUTGROWN_LIMIT = 4 << 20,
     /* Of one that is read, which may be somebody's mail with its attachments. */
     MAX_READ_SIZE = 32 << 20,
     MAX_READ_NODES = 1 << 20,

@@ -7,8 +7,8 @@ static const struct {
 } answers[] = {{"success", ANSWER_SUCCESS}, {"failure", ANSWER_FAILURE}, {"busy", ANSWER_BUSY}};
 
 static const char *const clause_remedy =
-    "use example, reply, refusal, success, failure, busy, otherwise, set, needs, probe, silent, "
-    "aside, delivers, opens or tls";
+    "use example, reply, refusal, success, failure, busy, otherwise, set, needs, demanded, slow, "
+    "probe, silent, aside, delivers, opens or tls";
 
 static const State *parse_target(Parser *parser) {
     return parser_state(parser, parser_take(parser, TOKEN_NAME, "a state", "name the next state"));
@@ -61,6 +61,33 @@ static void parse_reference(Parser *parser, TransitionReference reference) {
     ARRAY_PUSH(parser->arena, &parser->references, reference);
 }
 
+static void parse_delay(Parser *parser, Transition *transition) {
+    const Expr *seconds = parse_expr(parser);
+    if (seconds->kind == EXPR_NUMBER && seconds->number <= MAX_DELAY)
+        transition->delay = seconds->number;
+    else
+        parser_fail(parser, seconds->span, "write: slow SECONDS",
+                    "a delay is a plain number of seconds, up to %d", MAX_DELAY);
+}
+
+static bool parse_flag(Parser *parser, Transition *transition) {
+    const struct {
+        const char *name;
+        bool *flag;
+    } flags[] = {{"silent", &transition->silent},
+                 {"aside", &transition->aside},
+                 {"delivers", &transition->delivers},
+                 {"opens", &transition->opens},
+                 {"tls", &transition->tls}};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        if (parser_accept(parser, flags[i].name)) {
+            *flags[i].flag = true;
+            return true;
+        }
+    }
+    return false;
+}
+
 static void parse_clause(Parser *parser, Transition *transition) {
     if (parser_accept(parser, "example")) {
         parse_templates(parser, &transition->examples);
@@ -75,19 +102,13 @@ static void parse_clause(Parser *parser, Transition *transition) {
         transition->otherwise = parse_target(parser);
     } else if (parser_accept(parser, "needs")) {
         transition->needs = parse_expr(parser);
+    } else if (parser_accept(parser, "demanded")) {
+        transition->demanded = parse_expr(parser);
+    } else if (parser_accept(parser, "slow")) {
+        parse_delay(parser, transition);
     } else if (parser_accept(parser, "probe")) {
         parse_reference(parser, (TransitionReference){.prober = transition});
-    } else if (parser_accept(parser, "silent")) {
-        transition->silent = true;
-    } else if (parser_accept(parser, "aside")) {
-        transition->aside = true;
-    } else if (parser_accept(parser, "delivers")) {
-        transition->delivers = true;
-    } else if (parser_accept(parser, "opens")) {
-        transition->opens = true;
-    } else if (parser_accept(parser, "tls")) {
-        transition->tls = true;
-    } else if (!parse_outcome(parser, &transition->outcomes)) {
+    } else if (!parse_flag(parser, transition) && !parse_outcome(parser, &transition->outcomes)) {
         parser_unexpected(parser, "a clause of the transition", clause_remedy);
     }
 }

@@ -73,7 +73,9 @@ struct Transition {
     Cause cause;
     const Type *message;
     Expr *when;
-    Expr *needs; /* what the server must have offered for a client to take it, or NULL */
+    Expr *needs;    /* what the server must have offered for a client to take it, or NULL */
+    Expr *demanded; /* when the client takes it before any other step in its state, or NULL */
+    int64_t delay;  /* seconds by which the server may put off its reply on purpose */
     ARRAY(const State *) sources;
     const State *target;    /* on success; NULL to stay */
     const State *otherwise; /* on failure; NULL to stay */

@@ -102,6 +102,8 @@ static const char *hello(const char *name, size_t size) {
         long_name_at = long_name_at ? long_name_at : connection;
         return mode("escapes") ? ESCAPES "\r\n" : "501 name too long\r\n";
     }
+    if (mode("tarpit") && strncmp(name, "alice", size) == 0)
+        usleep(400 * 1000);
     if (mode("only-carol") && strncmp(name, "carol", size) != 0)
         return mode("escapes") ? "550 " ESCAPES "\r\n" : "550 no such user\r\n";
     greeted = true;

@@ -13,6 +13,7 @@ run_suite() {
     fi
     FETCH_ONLY=1 "${server[0]}" 25 work >stdout 2>stderr || fail "cannot fetch $1"
     nearmiss 1 run smtp --json -o out -- "${server[@]}"
+    cp stdout suite.json
     known=$(printf '"%s",' "${@:2}")
     json '.cases == .suite and .cases < 7884 and .target_died == false'
     json '.coverage | .covered >= 0.97 * .offered and .reached_at_case <= 2 * .rules'
@@ -27,12 +28,29 @@ run_suite() {
     has stdout ": repeated"
 }
 
+covered() {
+    local rule
+    for rule; do
+        json "any(.rules[]; .id == \"$rule\" and .alone > 0)" suite.json
+    done
+}
+
 test_postfix() {
     run_suite postfix line.lf label.characters text.end reply.text
+    covered pipelining.last size.limit utf8.header chunk.data starttls.again starttls.last
+    json 'any(.rules[]; .id == "auth.again" and .offered == false)' suite.json
 }
 
 test_exim() {
-    run_suite exim line.lf base64.characters reply.text reply.unasked
+    run_suite exim line.lf base64.characters reply.text reply.unasked reply.rset
+    covered auth.again auth.initial plain.fields chunk.data starttls.again
+
+    local exim=("$here/../servers/exim.sh" '{port}' "$PWD/work")
+    nearmiss 0 run smtp --starttls --set login=1 --cases 1 -- "${exim[@]}"
+    nearmiss 3 run smtp --set login=1 --set password=swordfish -- "${exim[@]}"
+    has stderr "AUTH PLAIN <password>" "< 535"
+    nearmiss 0 run smtp --json --set password=swordfish --rule auth.again -- "${exim[@]}"
+    json 'any(.rules[]; .id == "auth.again" and .offered == false)'
 }
 
 test_opensmtpd() {
