@@ -3,7 +3,6 @@
  * An input's first byte chooses the spec. The rest is pieces with SEPARATOR between them, and the
  * first byte of a piece is its Event. Unlike a length, a separator survives a change beside it. */
 #include "base/buffer.h"
-#include "base/file.h"
 #include "generate/rehearse.h"
 #include "generate/suite.h"
 #include "tree.h"
@@ -35,22 +34,6 @@ static const char *const paths[] = {"specs/smtp.nm", "tests/binary/vault.nm",
                                     "tests/binary/meter.nm"};
 static Arena lasting;
 static Settings settings[COUNT_OF(paths)];
-
-static void require_done(bool done, const Error *error) {
-    if (!done)
-        report_finding(error->message, __FILE__, __LINE__);
-}
-
-static Settings load(const char *name) {
-    Error error;
-    Bytes text;
-    const char *path = arena_printf(&lasting, "%s/%s", SOURCE_DIRECTORY, name);
-    require_done(file_read_text(path, MAX_SPEC_SIZE, &lasting, &text, &error), &error);
-    const Spec *spec = spec_parse(path, text, &error);
-    require_done(spec != NULL, &error);
-    Settings defaults = settings_of(spec, &lasting);
-    return settings_with_stand_ins(&defaults, &lasting);
-}
 
 static void write_seed(size_t choice, const Case *subject, const char *path, Arena *arena) {
     Session session;
@@ -100,7 +83,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) { // NOLINT(readability-non-co
     (void)argv;
     const char *directory = getenv("NEARMISS_SEEDS");
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        settings[i] = load(paths[i]);
+        settings[i] = load_settings(paths[i], &lasting);
         if (directory)
             write_seeds(i, directory);
     }
