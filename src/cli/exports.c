@@ -135,6 +135,14 @@ static const char *masked(Invocation *invocation, const char *text) {
                : text;
 }
 
+/* A case file holds no secret, so one that has no default, or did not keep it, is needed again. */
+static bool is_needed_secret(const Options *options, const Variable *variable) {
+    bool given = false;
+    ARRAY_EACH (setting, options->settings)
+        given |= bytes_equal(setting->name, bytes_of(variable->name));
+    return variable->secret && (given || !variable->initial);
+}
+
 static Dossier make_dossier(Invocation *invocation, const Results *results) {
     Options *options = &invocation->options;
     Dossier dossier = {results, NEARMISS_VERSION, .arena = &options->arena};
@@ -146,6 +154,9 @@ static Dossier make_dossier(Invocation *invocation, const Results *results) {
         ARRAY_PUSH(dossier.arena, &dossier.target, "--");
     for (char *const *word = options->run.target.command; word && *word; word++)
         ARRAY_PUSH(dossier.arena, &dossier.target, masked(invocation, *word));
+    ARRAY_EACH (variable, results->coverage.spec->variables)
+        if (is_needed_secret(options, variable))
+            ARRAY_PUSH(dossier.arena, &dossier.secrets, variable->name);
     dossier_gather(&dossier);
     return dossier;
 }

@@ -136,7 +136,7 @@ static size_t find_message(Marker *marker, const Message *message) {
     Bytes bytes = message->root->bytes;
     if (bytes.size == 0)
         return *read;
-    const uint8_t *found = memmem(rest.data, rest.size, bytes.data, bytes.size);
+    const uint8_t *found = rest.data ? memmem(rest.data, rest.size, bytes.data, bytes.size) : NULL;
     if (!found)
         return SIZE_MAX;
     *read += (size_t)(found - rest.data) + bytes.size;

@@ -17,16 +17,36 @@ static const char *remark_on(const Spec *spec, const State *state) {
     return state->final ? "end" : "";
 }
 
-/* Depth first, since a spec declares the ordinary way on from each state before the others. */
-static void add_cards(Drafting *drafting, const State *state) {
+/* Depth first, so that each way through the states reads downwards. A `plain` way needs nothing to
+ * be offered. */
+static void add_cards(Drafting *drafting, const State *state, bool plain) {
     if (drafting->positions[state->index] > 0)
         return;
     ARRAY_PUSH(drafting->arena, &drafting->diagram.cards,
                (Card){state, .remark = remark_on(drafting->coverage->spec, state)});
     drafting->positions[state->index] = drafting->diagram.cards.count;
-    ARRAY_EACH (transition, state->transitions)
-        if ((*transition)->target && !(*transition)->target->final)
-            add_cards(drafting, (*transition)->target);
+    ARRAY_EACH (transition, state->transitions) {
+        const State *target = (*transition)->target;
+        if (target && !target->final && !(plain && (*transition)->needs))
+            add_cards(drafting, target, plain);
+    }
+}
+
+/* The ordinary conversation, its extensions, what only a reply leads to, and the ends. */
+static void order_cards(Drafting *drafting) {
+    const Spec *spec = drafting->coverage->spec;
+    add_cards(drafting, spec->states.items[0], true);
+    for (size_t i = 0; i < drafting->diagram.cards.count; i++) {
+        const State *state = drafting->diagram.cards.items[i].state;
+        ARRAY_EACH (transition, state->transitions)
+            if ((*transition)->target && !(*transition)->target->final)
+                add_cards(drafting, (*transition)->target, false);
+    }
+    ARRAY_EACH (state, spec->states)
+        if (!(*state)->final)
+            add_cards(drafting, *state, false);
+    ARRAY_EACH (state, spec->states)
+        add_cards(drafting, *state, false);
 }
 
 static Bundle *bundle_to(Drafting *drafting, Card *card, const State *state) {
@@ -38,7 +58,7 @@ static Bundle *bundle_to(Drafting *drafting, Card *card, const State *state) {
     Route onward = target == source + 1 ? ROUTE_DOWN : ROUTE_RIGHT;
     Route back = target == source ? ROUTE_STAY : ROUTE_LEFT;
     ARRAY_PUSH(drafting->arena, &card->bundles,
-               (Bundle){target, .route = target > source ? onward : back});
+               (Bundle){target, state->name, .route = target > source ? onward : back});
     return &card->bundles.items[card->bundles.count - 1];
 }
 
@@ -86,11 +106,7 @@ Diagram diagram_make(const Coverage *coverage, Arena *arena) {
     const Spec *spec = coverage->spec;
     Drafting drafting = {coverage, .positions = ARENA_NEW_MANY(arena, size_t, spec->states.count),
                          arena};
-    ARRAY_EACH (state, spec->states)
-        if (!(*state)->final || (*state)->index == 0)
-            add_cards(&drafting, *state);
-    ARRAY_EACH (state, spec->states)
-        add_cards(&drafting, *state);
+    order_cards(&drafting);
     ARRAY_EACH (card, drafting.diagram.cards) {
         ARRAY_EACH (transition, card->state->transitions)
             add_transition(&drafting, card, *transition);

@@ -34,7 +34,8 @@ typedef enum { ROUTE_STAY, ROUTE_DOWN, ROUTE_RIGHT, ROUTE_LEFT } Route;
 
 /* The transitions from one state to one other, or to itself. */
 typedef struct {
-    size_t target; /* the position of its card */
+    size_t target;           /* the position of its card */
+    const char *destination; /* its name */
     Route route;
     Trial trial; /* the best of its chips' */
     ARRAY(Chip) chips;

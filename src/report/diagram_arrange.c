@@ -6,10 +6,11 @@ enum {
     LEAST_CARD_WIDTH = 240,
     WIDEST_INSIDE = 400, /* of a bundle, before it takes another line */
     WIDEST_OUTSIDE = 250,
-    BUNDLE_GAP = 10,
-    STUB = 22, /* of wire on each side of a bundle */
+    BUNDLE_GAP = 12,
+    CAPTION_HEIGHT = 12, /* over a bundle at the side, which says where its long wire ends */
+    STUB = 22,           /* of wire on each side of a bundle */
     LANE_GAP = 16,
-    CARD_GAP = 20,
+    CARD_GAP = 22,
     MARGIN = 12,
 };
 
@@ -25,6 +26,10 @@ static int larger(int a, int b) {
 
 static int text_width(const char *text, int font_size) {
     return (int)strlen(text) * font_size * 61 / 100 + 1;
+}
+
+static int width_with_caption(const Bundle *bundle) {
+    return larger(bundle->box.width, text_width("to ", 11) + text_width(bundle->destination, 11));
 }
 
 static void flow_chips(Bundle *bundle) {
@@ -68,12 +73,14 @@ static int place_card(Card *card, int y, int width) {
         const int starts[] = {CARD_PADDING, (width - box->width) / 2, width + STUB,
                               -STUB - box->width};
         box->x = starts[bundle->route];
+        if (bundle->route >= ROUTE_RIGHT)
+            ends[bundle->route] += ends[bundle->route] > 0 ? CAPTION_HEIGHT : CAPTION_HEIGHT / 3;
         box->y = y + TITLE_HEIGHT + ends[bundle->route];
         ends[bundle->route] += box->height + BUNDLE_GAP;
         if (bundle->route == ROUTE_DOWN)
             down = box;
         else
-            height = larger(height, ends[bundle->route] + 2);
+            height = larger(height, ends[bundle->route]);
     }
     card->box = (Box){0, y, width, TITLE_HEIGHT + height};
     y += card->box.height;
@@ -117,7 +124,7 @@ static int place_lanes(Diagram *diagram, Route route, Arena *arena) {
     ARRAY_EACH (card, diagram->cards)
         ARRAY_EACH (bundle, card->bundles)
             if (bundle->route == route)
-                clearance = larger(clearance, bundle->box.width + 2 * STUB - LANE_GAP);
+                clearance = larger(clearance, width_with_caption(bundle) + 2 * STUB - LANE_GAP);
     ARRAY_EACH (card, diagram->cards)
         ARRAY_EACH (bundle, card->bundles) {
             if (bundle->route != route)

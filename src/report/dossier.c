@@ -20,6 +20,16 @@ const Diagnosis *dossier_diagnosis(const Dossier *dossier, const Rule *rule) {
     return NULL;
 }
 
+/* A run makes a finding of each broken `must`, but for replies that follow a loss of framing, which
+ * may only seem wrong. The replies of `gen` are the spec's own samples. */
+size_t dossier_bad_replies(const Dossier *dossier, const Rule *rule) {
+    const Results *results = dossier->results;
+    bool trusted = results->origin == ORIGIN_COVER || (results_are_live(results) && rule->level == LEVEL_SHOULD);
+    ARRAY_EACH (exhibit, dossier->exhibits)
+        trusted |= exhibit->rule == rule;
+    return trusted && rule->side == SIDE_SERVER ? results->coverage.rules[rule->index].violated : 0;
+}
+
 static const char *keep(const Dossier *dossier, Buffer *text) {
     const char *kept = arena_string(dossier->arena, buffer_bytes(text));
     buffer_free(text);
@@ -59,9 +69,8 @@ const char *dossier_replay_command(const Dossier *dossier, const Finding *findin
     Buffer line = {0};
     buffer_printf(&line, "nearmiss replay");
     add_word(&line, *path == '-' ? arena_printf(dossier->arena, "./%s", path) : path);
-    ARRAY_EACH (variable, dossier_spec(dossier)->variables)
-        if (variable->secret)
-            buffer_printf(&line, " --set-file %s=PATH", variable->name);
+    ARRAY_EACH (secret, dossier->secrets)
+        buffer_printf(&line, " --set-file %s=PATH", *secret);
     buffer_printf(&line, " %s", dossier->target.count > 0 ? dossier_target(dossier) : "TARGET");
     return keep(dossier, &line);
 }

@@ -9,6 +9,7 @@ typedef struct {
     const Results *results;
     const char *version;
     Names target;        /* the words of the command line that name the server, if they are known */
+    Names secrets; /* the parameters that a replay must be given */
     const char *setback; /* why the campaign ended early, or NULL */
     Arena *arena;
     ARRAY(Exhibit) exhibits; /* the gravest first */
@@ -27,6 +28,9 @@ static inline const Spec *dossier_spec(const Dossier *dossier) {
 
 /* NULL for a rule that needs none. */
 const Diagnosis *dossier_diagnosis(const Dossier *dossier, const Rule *rule);
+
+/* In how many tests the replies broke a rule, as far as that can be held against the server. */
+size_t dossier_bad_replies(const Dossier *dossier, const Rule *rule);
 
 /* Both are quoted for a shell. The first is empty if the target is not known. */
 const char *dossier_target(const Dossier *dossier);

@@ -14,10 +14,9 @@ static bool has_diagnoses(const Dossier *dossier) {
 }
 
 static bool has_broken_replies(const Dossier *dossier) {
-    const Results *results = dossier->results;
     ARRAY_EACH (rule, dossier_spec(dossier)->rules)
-        if ((*rule)->side == SIDE_SERVER && results->coverage.rules[(*rule)->index].violated > 0)
-            return results->origin != ORIGIN_GEN;
+        if (dossier_bad_replies(dossier, *rule) > 0)
+            return true;
     return false;
 }
 

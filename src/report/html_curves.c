@@ -93,17 +93,17 @@ static void write_steps(Buffer *out, const char *style, Axis axis, const Gains *
     markup(out, "H100%s\"/>\n", ending);
 }
 
-/* The label goes where the curve is not: under its level part, or over it if that is low. */
+/* The label goes over the end of the upper curve, which is the one place that neither can reach. */
 static void write_last_gain(Buffer *out, Axis axis, const Results *results) {
     const Coverage *coverage = &results->coverage;
-    double x = place_of(axis, coverage->last_gain);
-    double level = percent_of(coverage->covered, coverage->spec->client_rule_count);
+    size_t rules = coverage->spec->client_rule_count;
+    double level = percent_of(coverage->covered, rules);
     markup(out,
            "<circle cx=\"%.2f%%\" cy=\"%.2f%%\" r=\"4.5\"/>\n"
-           "<text class=\"gain\" x=\"%.2f%%\" y=\"%.2f%%\" dx=\"%d\" dy=\"%d\" text-anchor=\"%s\">"
-           "%.1f%% at %s %'zu</text>\n",
-           x, 100 - level, x > 45 ? 100 : x, 100 - level, x > 45 ? -6 : 6,
-           level < 12 || x > 80 ? -10 : 21, x > 45 ? "end" : "start", level, results_unit(results),
+           "<text class=\"gain\" x=\"100%%\" y=\"%.2f%%\" dy=\"-10\" text-anchor=\"end\">"
+           "SVCov reached %.1f%% at %s %'zu</text>\n",
+           place_of(axis, coverage->last_gain), 100 - level,
+           100 - percent_of(coverage->violated, rules), level, results_unit(results),
            coverage->last_gain);
 }
 
@@ -122,7 +122,7 @@ void html_curves(const Dossier *dossier, Buffer *out) {
         "<span class=\"key svcov\">SVCov</span> <span class=\"key violated\">Violated%s</span>"
         "</figcaption>\n<div><svg role=\"img\" aria-label=\"SVCov rises to %.1f%% and Violated "
         "to %.1f%% over %'zu tests\">\n",
-        coincide ? " <small>(the same)</small>" : "", percent_of(covered.count, rules),
+        coincide ? " (the same)" : "", percent_of(covered.count, rules),
         percent_of(violated.count, rules), coverage->cases);
     write_axes(out, axis, results_unit(results));
     markup(out, "<svg viewBox=\"0 0 100 100\" preserveAspectRatio=\"none\">\n");

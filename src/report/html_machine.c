@@ -29,19 +29,29 @@ static void write_sign(Buffer *out, Trial trial, int x, int y) {
         markup(out, "<path d=\"M%d %da4 4 0 0 0 0 8z\"/>", x, y - SIGN_RADIUS);
 }
 
-static void write_chips(const Diagram *diagram, const Card *card, const Bundle *bundle,
-                        const char *unit, Buffer *out) {
-    if (bundle->route != ROUTE_STAY) {
-        markup(out, "<g class=\"backing\">");
-        write_rectangle(out, bundle->box, 5);
-        markup(out, "</g>");
-    }
+/* A frame shows that several chips share the one wire. */
+static void write_backing(const Bundle *bundle, Buffer *out) {
+    Box box = bundle->box;
+    bool left = bundle->route == ROUTE_LEFT;
+    markup(out, "<g class=\"backing\">");
+    if (bundle->chips.count > 1)
+        write_rectangle(out, (Box){box.x - 3, box.y - 3, box.width + 6, box.height + 6}, 7);
+    if (bundle->route != ROUTE_DOWN)
+        markup(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"%s\">to %s</text>",
+               left ? box.x + box.width : box.x, box.y - 7, left ? "end" : "start",
+               bundle->destination);
+    markup(out, "</g>");
+}
+
+static void write_chips(const Card *card, const Bundle *bundle, const char *unit, Buffer *out) {
+    if (bundle->route != ROUTE_STAY)
+        write_backing(bundle, out);
     ARRAY_EACH (chip, bundle->chips) {
         Box box = chip->box;
         box.x += bundle->box.x;
         box.y += bundle->box.y;
         markup(out, "<g class=\"chip %s\"><title>%s, from %s to %s", trials[chip->trial].style,
-               chip->label, card->state->name, diagram->cards.items[bundle->target].state->name);
+               chip->label, card->state->name, bundle->destination);
         if (chip->trial != TRIAL_UNMEASURED) {
             markup(out, ": tried in ");
             markup_count(out, chip->traffic.tried, unit);
@@ -129,7 +139,7 @@ void html_machine(const Dossier *dossier, Buffer *out) {
     ARRAY_EACH (card, diagram.cards) {
         write_card(card, out);
         ARRAY_EACH (bundle, card->bundles)
-            write_chips(&diagram, card, bundle, results_unit(dossier->results), out);
+            write_chips(card, bundle, results_unit(dossier->results), out);
     }
     markup(out, "</svg></div></div>\n");
 }

@@ -2,7 +2,7 @@
 #include "report/html.h"
 
 /* A long list of gaps would push the rest of the page out of sight. */
-enum { MOST_UNFOLDED = 8 };
+enum { MOST_UNFOLDED = 15 };
 
 /* From the worst to the best, which is how the table sorts them. */
 typedef enum {
@@ -55,8 +55,11 @@ static void write_factor(const Results *results, Factor factor, Buffer *out) {
 }
 
 void html_diagnoses(const Dossier *dossier, Buffer *out) {
-    markup(out, "<p>Each rule that the tests do not cover has one of four causes, and each cause "
-                "has its own remedy.</p>\n<div class=\"list\">\n");
+    markup(out, "<p>Each has one of four causes:");
+    for (Factor factor = 0; factor < FACTOR_COUNT; factor++)
+        markup(out, " <a href=\"#%s\">%s</a> (%'zu)%s", factor_name(factor), factor_title(factor),
+               count_of_factor(dossier->results, factor), factor + 1 < FACTOR_COUNT ? "," : ".");
+    markup(out, "</p>\n<div class=\"list\">\n");
     for (Factor factor = 0; factor < FACTOR_COUNT; factor++)
         write_factor(dossier->results, factor, out);
     markup(out, "</div>\n");
@@ -170,8 +173,8 @@ void html_replies(const Dossier *dossier, Buffer *out) {
            "</thead>\n<tbody>\n",
            results_unit(results));
     ARRAY_EACH (rule, dossier_spec(dossier)->rules) {
-        size_t count = results->coverage.rules[(*rule)->index].violated;
-        if ((*rule)->side != SIDE_SERVER || count == 0)
+        size_t count = dossier_bad_replies(dossier, *rule);
+        if (count == 0)
             continue;
         write_rule(dossier, *rule, "", out);
         write_number(out, count, (*rule)->level == LEVEL_MUST);

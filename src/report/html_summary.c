@@ -1,6 +1,8 @@
 /* The top of the page, for a reader who goes no further; and the record of what was run. */
 #include "report/html.h"
 
+enum { MOST_UNFOLDED = 3 };
+
 static void write_finding_verdict(const Dossier *dossier, Buffer *out) {
     const Results *results = dossier->results;
     size_t count = results->findings.count;
@@ -23,6 +25,16 @@ static void write_finding_verdict(const Dossier *dossier, Buffer *out) {
     if (results->assay.has_baseline)
         markup(out, "Against the baseline: %'zu new, %'zu known, %'zu not seen. ", count - known,
                known, results->assay.gone);
+}
+
+static void write_coverage_verdict(const Results *results, Buffer *out) {
+    size_t rules = results->coverage.spec->client_rule_count;
+    size_t offered = results_offered(results);
+    markup(out, "The tests cover %'zu of ", results->coverage.covered);
+    if (offered < rules)
+        markup(out, "the %'zu rules that this server offers, out of %'zu in all. ", offered, rules);
+    else
+        markup(out, "the protocol's %'zu rules. ", rules);
 }
 
 /* With no server and no --fail-under, there is nothing to pass or fail. */
@@ -51,18 +63,27 @@ static void write_verdict(const Dossier *dossier, Buffer *out) {
     if (results->assay.least > 0)
         markup(out, "%s ", dossier_threshold(dossier));
     else if (coverage->cases > 0)
-        markup(out, "The tests cover %'zu of the protocol's %'zu rules. ", coverage->covered,
-               coverage->spec->client_rule_count);
+        write_coverage_verdict(results, out);
     if (coverage->cases == 0)
         markup(out, "Nothing was tested.");
     else if (coverage->cases < results->suite_size)
         markup(out, "Only %'zu of the suite's %'zu cases were run.", coverage->cases,
                results->suite_size);
     markup(out, "</span></p>\n");
+}
+
+static void write_notices(const Dossier *dossier, Buffer *out) {
+    const Names *warnings = &dossier->results->warnings;
+    bool folded = warnings->count > MOST_UNFOLDED;
     if (dossier->setback)
         markup(out, "<pre class=\"notice\">%s</pre>\n", dossier->setback);
-    ARRAY_EACH (warning, results->warnings)
-        markup(out, "<p class=\"notice\">%s</p>\n", *warning);
+    if (folded)
+        markup(out, "<details class=\"notice\"><summary>%'zu warnings</summary>\n",
+               warnings->count);
+    ARRAY_EACH (warning, *warnings)
+        markup(out, "<p class=\"%s\">%s</p>\n", folded ? "aside" : "notice", *warning);
+    if (folded)
+        markup(out, "</details>\n");
 }
 
 static void write_svcov(const Results *results, Buffer *out) {
@@ -126,10 +147,8 @@ static void write_figures(const Results *results, Buffer *out) {
         write_finding_counts(&results->findings, out);
     else
         markup(out,
-               "<div><dt>Not covered</dt><dd>%'zu</dd><dd>%'zu never broken, %'zu broken "
-               "but not covered</dd></div>\n",
-               rules - coverage->covered, rules - coverage->violated,
-               coverage->violated - coverage->covered);
+               "<div><dt>Not covered</dt><dd>%'zu</dd><dd>%'zu never broken at all</dd></div>\n",
+               rules - coverage->covered, rules - coverage->violated);
     markup(out, "</dl>\n");
 }
 
@@ -186,6 +205,7 @@ void html_summary(const Dossier *dossier, Buffer *out) {
     if (*tested)
         markup(out, "<p class=\"tested\"><a href=\"#campaign\"><code>%s</code></a></p>\n", tested);
     write_verdict(dossier, out);
+    write_notices(dossier, out);
     write_figures(dossier->results, out);
     markup(out, "<div class=\"panels\">\n");
     html_curves(dossier, out);
