@@ -111,7 +111,7 @@ Diagram diagram_make(const Coverage *coverage, Arena *arena) {
         ARRAY_EACH (transition, card->state->transitions)
             add_transition(&drafting, card, *transition);
         Traffic stray = coverage_traffic(coverage, card->state, NULL);
-        if (stray.tried > 0)
+        if (stray.broke > 0)
             add_chip(&drafting, card, card->state, measured_chip("(out of order)", stray));
     }
     diagram_arrange(&drafting.diagram, arena);

@@ -24,7 +24,8 @@ const Diagnosis *dossier_diagnosis(const Dossier *dossier, const Rule *rule) {
  * may only seem wrong. The replies of `gen` are the spec's own samples. */
 size_t dossier_bad_replies(const Dossier *dossier, const Rule *rule) {
     const Results *results = dossier->results;
-    bool trusted = results->origin == ORIGIN_COVER || (results_are_live(results) && rule->level == LEVEL_SHOULD);
+    bool trusted = results->origin == ORIGIN_COVER ||
+                   (results_are_live(results) && rule->level == LEVEL_SHOULD);
     ARRAY_EACH (exhibit, dossier->exhibits)
         trusted |= exhibit->rule == rule;
     return trusted && rule->side == SIDE_SERVER ? results->coverage.rules[rule->index].violated : 0;

@@ -9,7 +9,7 @@ typedef struct {
     const Results *results;
     const char *version;
     Names target;        /* the words of the command line that name the server, if they are known */
-    Names secrets; /* the parameters that a replay must be given */
+    Names secrets;       /* the parameters that a replay must be given */
     const char *setback; /* why the campaign ended early, or NULL */
     Arena *arena;
     ARRAY(Exhibit) exhibits; /* the gravest first */

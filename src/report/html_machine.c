@@ -5,6 +5,9 @@
 
 enum { BEND = 8, ARROW = 8, SIGN_RADIUS = 4 };
 
+/* A wider diagram scrolls instead, as its text would get too small. */
+enum { WIDEST_TO_SHRINK = 1300 };
+
 static const struct {
     const char *style, *meaning;
 } trials[] = {
@@ -128,8 +131,9 @@ void html_machine(const Dossier *dossier, Buffer *out) {
     write_legend(&diagram, out);
     markup(out,
            "<div class=\"scrolls\" tabindex=\"0\" role=\"group\" aria-label=\"State machine\">"
-           "<svg id=\"machine\" width=\"%d\" height=\"%d\" viewBox=\"%d %d %d %d\">\n",
-           box.width, box.height, box.x, box.y, box.width, box.height);
+           "<svg id=\"machine\" class=\"%s\" width=\"%d\" height=\"%d\" viewBox=\"%d %d %d %d\">\n",
+           box.width <= WIDEST_TO_SHRINK ? "shrinks" : "", box.width, box.height, box.x, box.y,
+           box.width, box.height);
     /* Where wires share a lane, the best tested lies on top. */
     for (Trial trial = 0; trial < TRIAL_COUNT; trial++)
         ARRAY_EACH (card, diagram.cards)

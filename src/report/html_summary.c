@@ -227,8 +227,9 @@ void html_circumstances(const Dossier *dossier, Buffer *out) {
     write_fact(out, results->origin == ORIGIN_COVER ? "Input" : "Options", results->description);
     write_fact(out, "Server", dossier_target(dossier));
     write_fact(out, "Directory", results->directory);
-    markup(out, "<dt>Spec</dt><dd>%s over %s: %'zu rules on client input, %'zu on replies</dd>\n",
-           spec->protocol, spec->datagrams ? "UDP" : "TCP", spec->client_rule_count,
+    markup(out, "<dt>Spec</dt><dd>%s over %s: ", spec->protocol, spec->datagrams ? "UDP" : "TCP");
+    markup_count(out, spec->client_rule_count, "rule");
+    markup(out, " on client input, %'zu on replies</dd>\n",
            spec->rules.count - spec->client_rule_count);
     markup(out, "<dt>Work</dt><dd>");
     markup_count(out, results->coverage.cases, results_unit(results));

@@ -81,7 +81,9 @@ static void add_rule(const Dossier *dossier, TestSuite *suite, const Rule *rule)
     TestCase test = {rule->id, .message = reason_to_skip(dossier, rule)};
     test.status = test.message ? TEST_SKIPPED : TEST_PASSED;
     markup(&test.notes, "%s: %s\nBroken in ", rule->source, rule->text);
-    markup_count(&test.notes, rule->side == SIDE_CLIENT ? counts->violated : dossier_bad_replies(dossier, rule), results_unit(results));
+    markup_count(&test.notes,
+                 rule->side == SIDE_CLIENT ? counts->violated : dossier_bad_replies(dossier, rule),
+                 results_unit(results));
     if (rule->side == SIDE_CLIENT)
         markup(&test.notes, ", alone in %'zu", counts->alone);
     markup(&test.notes, ".\n");

@@ -59,6 +59,15 @@ test_fail_under() {
     xml '/testsuites[@failures = 0 and @skipped = 1]' '//testcase[@name = "reply.code"]/skipped'
 }
 
+test_a_capture() {
+    nearmiss 0 gen "$memo" --rule 'name.*' --pcap whole.pcap
+    head -c -5 whole.pcap >cut.pcap
+    nearmiss 1 cover "$memo" cut.pcap --fail-under 50 "${all_reports[@]}"
+    xml '/testsuites[@failures = 1 and @skipped = 3]'
+    sarif 'any(.invocations[0].toolExecutionNotifications[]; .message.text | contains("truncated"))'
+    has r.html '>Failed<' 'Number of conversations' 'cut.pcap: the file is truncated'
+}
+
 test_a_finding_with_no_rule() {
     sed 's/size(p.text) <= 32/size(p.text) <= 64/' "$memo" >loose.nm
     nearmiss 1 run loose.nm --rule text.size --json "${all_reports[@]}" -- "$mock" '{port}' crash

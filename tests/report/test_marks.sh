@@ -32,6 +32,12 @@ test_an_absent_part_has_an_empty_mark() {
           .size == 0 and ($lines[.entry].server[$at:] | startswith(" too long"))' "$(finding bad_reply)"
 }
 
+test_a_rule_on_the_ending_marks_the_close() {
+    cat "$memo" - >end.nm <<<'rule end.posted must "Memo 7" "The client stays" each End e: state == ready'
+    nearmiss 1 run end.nm --rule text.size --cases 3 --json -- "$mock" '{port}' late
+    json '.marks[-1] == {rule: "end.posted", entry: (.conversation | length), at: 0, size: 0}' "$(finding crash)"
+}
+
 test_marks_follow_masked_secrets() {
     sed 's/^param user.*/&\nsecret param pin "a secret"/; s/code: span "0123456789"/tag: span "xyz"  &/' \
         "$memo" >pin.nm

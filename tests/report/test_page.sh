@@ -7,15 +7,15 @@ is_sound() {
     seen "$1" '.styled and .fits and .machine.legible and .dead_links == [] and (.runs_other_scripts | not)'
 }
 
-test_run() {
+make_memo_pages() {
     printf 'Sorry, no\r\n' >words
-    nearmiss 1 run "$memo" -o out --json --html r.html -- "$echo_mock" '{port}' words
-    local by_broken
+    nearmiss 1 run "$memo" --json --html r.html -- "$echo_mock" '{port}' words
     by_broken=$(jq -c '.rules | sort_by(-.violated) | map(.id)' stdout)
     nearmiss 0 gen "$memo" --rule 'name.*' --html part.html
     sed '/^<script>/,/<\/script>$/d' r.html >plain.html
-    browse r.html part.html plain.html
+}
 
+check_memo_pages() {
     is_sound r.html
     seen r.html '(.verdict | startswith("Failed 3 findings")) and .replies == ["reply.code"] and
                  .figures == ["100.0%", "100.0%", "100.0%", "3"]'
@@ -43,25 +43,26 @@ test_run() {
     seen plain.html '.scripts == 0 and (.table | keys == ["unsorted"] and (.unsorted | length == 5))'
 }
 
-test_smtp_and_a_binary_protocol() {
-    nearmiss 0 gen smtp --cases 2000 --html smtp.html
+make_pages_of_other_protocols() {
+    nearmiss 0 gen smtp --cases 1500 --html smtp.html
     printf secret >psk
     nearmiss 1 run "$here/../binary/vault.nm" --set-file psk=psk --rule name.size --cases 10 --json \
         --html vault.html -- "$bin/vault-faulty" 127.0.0.1 '{port}' psk
-    local size
     json '.marks[0] | .in_layer and .at == 17' "$(finding crash)"
-    size=$(jq '.marks[0].size' "$(finding crash)")
-    browse smtp.html vault.html
+    layer_size=$(jq '.marks[0].size' "$(finding crash)")
+}
+
+check_pages_of_other_protocols() {
     is_sound smtp.html
     seen smtp.html '.axes[5:10] == ["1", "10", "100", "1,000", "Number of cases, on a log scale"]'
     is_sound vault.html
     seen vault.html '.findings[0] | (.lines[0] | test("^0000  ([0-9a-f]{2} ){16} .{16}\n0010  ")) and
                      (.command | contains("--set-file psk=PATH"))'
     seen vault.html "[.findings[0].marks[].text | select(test(\"^[0-9a-f]{2}( [0-9a-f]{2})*$\"))] |
-                     join(\" \") | split(\" \") | length >= $size"
+                     join(\" \") | split(\" \") | length >= $layer_size"
 }
 
-test_long_and_damaged_files() {
+make_pages_of_odd_files() {
     run_mock 1 crash --cases 6 -o out
     local file
     file=$(finding crash)
@@ -80,8 +81,9 @@ test_long_and_damaged_files() {
     nearmiss 0 report out --html damaged.html
     rm "$file"
     nearmiss 0 report out --html missing.html
-    browse long.html odd.html damaged.html missing.html
+}
 
+check_pages_of_odd_files() {
     is_sound long.html
     seen long.html '.findings[0] | (.lines | length < 30) and (.text | contains("493 more messages")) and
         (.marks[0].text | test("^a+49,9[0-9]{2} more bytes alikea+\\\\x00(bc)+49,9[0-9]{2} more bytes alike(bc)+!$")) and
@@ -89,6 +91,18 @@ test_long_and_damaged_files() {
     seen odd.html '.findings[0] | .marks == [] and .lines[0] == "220 ready\\r\\n\n" and .lines[-1] == "\\q"'
     seen damaged.html '.findings[0] | .kind == "Crash" and (.text | contains("is damaged") and contains("mock_server.c:"))'
     seen missing.html '.findings[0].text | contains("No such file") and contains("Memo 3")'
+}
+
+# One test, since starting the browser takes longer than all the rest.
+test_pages() {
+    local by_broken layer_size
+    make_memo_pages
+    make_pages_of_other_protocols
+    make_pages_of_odd_files
+    browse {r,part,plain,smtp,vault,long,odd,damaged,missing}.html
+    check_memo_pages
+    check_pages_of_other_protocols
+    check_pages_of_odd_files
 }
 
 run_tests
