@@ -58,7 +58,7 @@ static bool generate_case(Writer *writer, size_t index, Error *error) {
                                  &writer->arena);
     if (played && writer->capture &&
         !capture_writer_add(writer->capture, recording_of_rehearsal(&session.judge).events,
-                            spec->datagrams, spec->port, error))
+                            spec->datagrams, writer->options->port, error))
         return false;
     if (campaign->done[index])
         return true;

@@ -6,6 +6,7 @@
 typedef struct {
     bool raw;         /* the directory gets only the client's bytes, as seeds for other fuzzers */
     const char *pcap; /* a capture to write too, or NULL */
+    uint16_t port;    /* of the server in it */
 } GenOptions;
 
 /* Rehearses the suite, and writes each case if there is a directory. */

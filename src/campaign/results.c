@@ -26,6 +26,7 @@ void results_diagnose(Results *results, Arena *arena) {
             results->coverage.cases<results->suite_size, .without_replies = results->assumed> 0 &&
             results->assumed == results->coverage.cases};
     results->diagnoses = diagnoses_make(&patient, arena);
+    results->advice = diagnosis_advice(&patient, arena);
 }
 
 size_t results_offered(const Results *results) {

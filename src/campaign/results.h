@@ -38,6 +38,7 @@ typedef struct {
 
     /* Filled once it is over, by results_diagnose and gate_apply. */
     Diagnoses diagnoses;
+    const char *advice; /* or NULL */
     Assay assay;
 } Results;
 

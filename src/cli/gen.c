@@ -10,6 +10,8 @@ bool command_gen(Invocation *invocation, Error *error) {
         return error_set(error, ERROR_INPUT, "--format raw needs -o DIR, and cannot be resumed");
     if (!invocation_build_suite(invocation, true, error))
         return false;
+    const Ports *ports = &invocation->options.ports;
+    invocation->options.gen.port = ports->count > 0 ? ports->items[0] : invocation->spec->port;
     options->observer = console_observer(&invocation->console);
     interrupt_defer();
     Campaign campaign;

@@ -197,12 +197,13 @@ static bool complete(Options *options, unsigned groups, Error *error) {
     if (options->json && options->dot)
         return error_set(error, ERROR_INPUT,
                          "--json and --dot are two forms of output: choose one");
-    if (groups & GROUP_CAMPAIGN && options->ports.count > 0 && options->missing_from.count == 0)
+    if (groups & GROUP_CAMPAIGN && options->ports.count > 0 && options->missing_from.count == 0 &&
+        !options->gen.pcap)
         return error_set(
             error, ERROR_INPUT, "--port is the port in the captures of --missing-from%s",
             groups & GROUP_TARGET
                 ? "\n  A server's address goes after --connect, and its options after --."
-                : "");
+                : " and --pcap");
     if (groups & GROUP_TARGET && !target->connect && !target->command)
         return error_set(error, ERROR_INPUT,
                          "there is no server to test\n"

@@ -12,7 +12,8 @@ static const struct {
     [DOUBT_DAMAGE] = {"damaged_file", "the file is truncated or damaged before the end"},
     [DOUBT_OVERSIZE] = {"too_large", "it is too large to keep"},
     [DOUBT_NO_START] = {"no_start", "the capture starts in the middle"},
-    [DOUBT_NO_END] = {"no_end", "the capture or the server stops before the client has finished"},
+    [DOUBT_NO_END] = {"no_end", "the capture stops in the middle"},
+    [DOUBT_CUT_OFF] = {"cut_off", "the server closed in the middle of the client's message"},
     [DOUBT_NO_CLIENT] = {"no_client", "only the server's side was captured"},
 };
 

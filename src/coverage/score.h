@@ -28,6 +28,7 @@ typedef enum {
     DOUBT_NO_START,
     DOUBT_NO_END,
     DOUBT_NO_CLIENT,
+    DOUBT_CUT_OFF,
     DOUBT_COUNT,
 } Doubt;
 

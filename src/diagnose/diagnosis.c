@@ -80,8 +80,7 @@ static const char *subject_of(const Examination *exam) {
 static const char *with_model(const Examination *exam, const char *advice) {
     if (exam->reach->broken == 0)
         return arena_printf(exam->arena, "%s.", advice);
-    return arena_printf(exam->arena, "%s. The generator's way, at %s: %s.", advice,
-                        exam->reach->site, escape_text_to_string(exam->arena, exam->reach->way));
+    return arena_printf(exam->arena, "%s. This would do: %s", advice, exam->reach->model);
 }
 
 static const char *purest_case(const Examination *exam) {
@@ -109,7 +108,7 @@ static Diagnosis redundant(const Examination *exam) {
                      others)};
 }
 
-/* The blocker that most of the tests break: a fault of the seeds rather than of an operator. */
+/* The blocker that most of the tests break, which is often a fault of the seeds. */
 static const Rule *habitual_blocker(const Examination *exam) {
     const Coverage *coverage = exam->coverage;
     const Rule *worst = NULL;
@@ -129,8 +128,8 @@ static Diagnosis never_alone(const Examination *exam) {
     if (exam->counts->blocker_count < exam->coverage->criterion.k)
         next = "Remove what leaves it undecided, and measure again.";
     else if (habit)
-        next = arena_printf(exam->arena, "Mend %s in the valid input first: %s break it.",
-                            habit->id, cases(exam, exam->coverage->rules[habit->index].violated));
+        next = arena_printf(exam->arena, "First stop breaking %s, as %s do.", habit->id,
+                            cases(exam, exam->coverage->rules[habit->index].violated));
     else
         next = with_model(exam, "Change less at a time");
     return (Diagnosis){exam->rule, FACTOR_IMPRECISE, purest_case(exam), next};
@@ -141,8 +140,9 @@ static Diagnosis vacuous(const Examination *exam) {
     return (Diagnosis){
         exam->rule, FACTOR_VACUOUS,
         exam->counts->applied == 0
-            ? arena_printf(exam->arena, "No input had %s.", subject)
-            : arena_printf(exam->arena, "Only input that broke other rules had %s.", subject),
+            ? arena_printf(exam->arena, "It never applied. It needs %s.", subject)
+            : arena_printf(exam->arena,
+                           "It applied only in messages that broke rules. It needs %s.", subject),
         exam->patient->foreign ? with_model(exam, "Add a seed that has one, and mutate that")
                                : "Give the spec an example that has one, or lift the options that "
                                  "narrow the suite."};
@@ -185,10 +185,11 @@ static Diagnosis never_broken(const Examination *exam) {
             with_model(exam, "More time is unlikely to help: add an operator")};
     return (Diagnosis){
         exam->rule, FACTOR_TIME,
-        last > 0 ? arena_printf(exam->arena, "%s. Coverage last rose at number %zu of %zu.", held,
-                                last, coverage->cases)
+        last > 0 ? arena_printf(exam->arena, "%s. %s last rose at number %zu of %zu.", held,
+                                last == coverage->last_gain ? "SVCov" : "Violated", last,
+                                coverage->cases)
                  : arena_printf(exam->arena, "%s. There are too few tests to show a trend.", held),
-        with_model(exam, "Test for longer")};
+        with_model(exam, "Test for longer, if some operator can reach it")};
 }
 
 static Diagnosis too_few(const Examination *exam) {
@@ -228,18 +229,68 @@ static Diagnosis examine(const Examination *exam) {
     return counts->met ? never_broken(exam) : vacuous(exam);
 }
 
+static bool needs_diagnosis(const Patient *patient, const Rule *rule) {
+    return rule->side == SIDE_CLIENT && !rule_is_covered(&patient->coverage->rules[rule->index]) &&
+           !bitset_has(&patient->elsewhere, rule->index);
+}
+
+static bool is_mostly_undecided(const Patient *patient) {
+    return patient->foreign &&
+           2 * patient->coverage->verdicts[VERDICT_UNDECIDED] > patient->coverage->cases;
+}
+
 Diagnoses diagnoses_make(const Patient *patient, Arena *arena) {
     const Coverage *coverage = patient->coverage;
     Diagnoses diagnoses = {0};
     ARRAY_EACH (rule, coverage->spec->rules) {
         size_t index = (*rule)->index;
-        Examination exam = {
-            patient, coverage, *rule, &coverage->rules[index], &patient->reach[index], arena};
-        if ((*rule)->side == SIDE_CLIENT && !rule_is_covered(exam.counts) &&
-            !bitset_has(&patient->elsewhere, index))
-            ARRAY_PUSH(arena, &diagnoses, examine(&exam));
+        if (!needs_diagnosis(patient, *rule))
+            continue;
+        Diagnosis diagnosis = examine(&(Examination){
+            patient, coverage, *rule, &coverage->rules[index], &patient->reach[index], arena});
+        if (is_mostly_undecided(patient) && diagnosis.factor != FACTOR_REDUNDANT)
+            diagnosis.next_step = "It may lie in what is undecided, so mend that first.";
+        ARRAY_PUSH(arena, &diagnoses, diagnosis);
     }
     return diagnoses;
+}
+
+/* The rules whose purest case would count, were it not for `obstacle`. */
+static size_t count_obstructed(const Patient *patient, size_t obstacle) {
+    const Coverage *coverage = patient->coverage;
+    size_t count = 0;
+    ARRAY_EACH (rule, coverage->spec->rules) {
+        const RuleCoverage *counts = &coverage->rules[(*rule)->index];
+        count += needs_diagnosis(patient, *rule) && bitset_has(&counts->blockers, obstacle) &&
+                 counts->blocker_count == coverage->criterion.k;
+    }
+    return count;
+}
+
+const char *diagnosis_advice(const Patient *patient, Arena *arena) {
+    const Coverage *coverage = patient->coverage;
+    if (is_mostly_undecided(patient)) {
+        Doubt commonest = DOUBT_UNREADABLE;
+        for (Doubt doubt = commonest; doubt < DOUBT_COUNT; doubt++)
+            commonest = coverage->doubts[doubt] > coverage->doubts[commonest] ? doubt : commonest;
+        return arena_printf(
+            arena, "%zu of %zu conversations are undecided, mostly because %s. %s",
+            coverage->verdicts[VERDICT_UNDECIDED], coverage->cases, doubt_text(commonest),
+            commonest == DOUBT_ENCRYPTED ? "Record the tests without TLS."
+                                         : "Mend that before trusting these figures.");
+    }
+    const Rule *worst = NULL;
+    size_t most = 1;
+    ARRAY_EACH (rule, coverage->spec->rules) {
+        size_t count = count_obstructed(patient, (*rule)->index);
+        worst = count > most ? *rule : worst;
+        most = size_max(most, count);
+    }
+    return worst ? arena_printf(arena,
+                                "%zu rules were broken with only %s in the way (%s). Stop breaking "
+                                "that one first.",
+                                most, worst->id, worst->text)
+                 : NULL;
 }
 
 const char *factor_name(Factor factor) {

@@ -34,6 +34,9 @@ typedef struct {
 /* One for each rule on client input that is not covered, in the spec's order. */
 Diagnoses diagnoses_make(const Patient *patient, Arena *arena);
 
+/* The one change that would help most, or NULL if none stands out. */
+const char *diagnosis_advice(const Patient *patient, Arena *arena);
+
 /* A key for JSON; a heading; and one sentence on what it means. */
 const char *factor_name(Factor factor);
 const char *factor_title(Factor factor);

@@ -1,8 +1,50 @@
 #include "diagnose/reach.h"
 
 #include "base/escape.h"
+#include "judge/locate.h"
 
-static void try_entry(const Suite *suite, size_t index, Reach *reach, Arena *scratch) {
+enum { LONGEST_EXCERPT = 72 };
+
+/* The line that the breach is in. A secret is masked in the whole message, where it is whole. */
+static const char *excerpt(const Settings *settings, const Message *message, const Breach *breach,
+                           Arena *arena) {
+    Bytes bytes = message->root->bytes;
+    Bytes masked = settings_redact(settings, bytes, arena);
+    if (bytes.size > LONGEST_EXCERPT && bytes_equal(masked, bytes)) {
+        size_t at = size_min(breach_locate(settings->spec, breach, arena).at, bytes.size - 1);
+        const uint8_t *before = memrchr(bytes.data, '\n', at);
+        const uint8_t *after = memchr(bytes.data + at, '\n', bytes.size - at);
+        masked = bytes_slice(bytes, 0, after ? (size_t)(after + 1 - bytes.data) : SIZE_MAX);
+        masked = bytes_from(masked, before ? (size_t)(before + 1 - bytes.data) : 0);
+    }
+    return escape_to_string(arena, masked, LONGEST_EXCERPT);
+}
+
+static const char *describe(const Suite *suite, const Session *session, size_t rule, Arena *arena) {
+    const Case *subject = session->subject;
+    ARRAY_EACH (entry, session->judge.messages) {
+        const Message *message = *entry;
+        ARRAY_EACH (breach, message->breaches) {
+            if (breach->rule->index != rule)
+                continue;
+            if (subject->hangs_up)
+                return arena_printf(arena, "a close in state %s", message->state->name);
+            const Step *step = &subject->steps.items[subject->focus];
+            const char *bytes = excerpt(suite->settings, message, breach, arena);
+            if (step->hurried || step->times > 1)
+                return arena_printf(arena, "'%s', %s", bytes, subject->way);
+            const Rule *own = breach->rule;
+            unsigned uses = own->target->uses | (own->guard ? own->guard->uses : 0);
+            return step->edits.count == 0 && uses & (USES_STATE | USES_VARIABLE)
+                       ? arena_printf(arena, "'%s' in state %s", bytes, message->state->name)
+                       : arena_printf(arena, "'%s'", bytes);
+        }
+    }
+    return "";
+}
+
+static void try_entry(const Suite *suite, size_t index, Reach *reach, Arena *scratch,
+                      Arena *arena) {
     Case subject = suite_case(suite, index, scratch);
     Session session;
     if (!suite_rehearse(suite, &subject, NULL, &session, NULL, scratch) || session.judge.unknown)
@@ -11,7 +53,9 @@ static void try_entry(const Suite *suite, size_t index, Reach *reach, Arena *scr
     BITSET_EACH (rule, &session.judge.broken) {
         if (reach[rule].broken > 0 && reach[rule].broken <= broken)
             continue;
-        reach[rule] = (Reach){true, broken, session.judge.broken, subject.site, subject.way};
+        reach[rule] =
+            (Reach){true, broken, session.judge.broken,
+                    arena_string(arena, bytes_of(describe(suite, &session, rule, scratch)))};
         bitset_remove(&reach[rule].blockers, rule);
     }
 }
@@ -24,7 +68,7 @@ Reach *reach_of_suite(const Suite *suite, Arena *arena) {
         const Rule *rule = suite->entries.items[i].site->rule;
         arena_reset(&scratch);
         if (rule && reach[rule->index].broken != 1)
-            try_entry(suite, i, reach, &scratch);
+            try_entry(suite, i, reach, &scratch, arena);
     }
     arena_free(&scratch);
     const PlanOptions *plan = &suite->options.plan;
@@ -42,10 +86,9 @@ json_t *json_of_reach(const Spec *spec, const Reach *reach) {
             continue;
         json_t *entry = json_pack("{s:b}", "searched", own->searched);
         if (own->broken > 0)
-            json_object_update_new(entry, json_pack("{s:o, s:o, s:o}", "blocked_by",
-                                                    json_of_rules(spec, &own->blockers), "site",
-                                                    json_of_text(own->site), "way",
-                                                    json_of_text(own->way)));
+            json_object_update_new(entry, json_pack("{s:o, s:s}", "blocked_by",
+                                                    json_of_rules(spec, &own->blockers), "model",
+                                                    own->model));
         json_object_set_new(json, (*rule)->id, entry);
     }
     return json;
@@ -55,16 +98,14 @@ Reach *reach_from_json(const Spec *spec, const json_t *json, Arena *arena) {
     Reach *reach = ARENA_NEW_MANY(arena, Reach, spec->rules.count);
     ARRAY_EACH (rule, spec->rules) {
         const json_t *entry = json_object_get(json, (*rule)->id);
-        const char *site = json_string_value(json_object_get(entry, "site"));
-        const char *way = json_string_value(json_object_get(entry, "way"));
+        const char *model = json_string_value(json_object_get(entry, "model"));
         Reach *own = &reach[(*rule)->index];
         own->searched = json_is_true(json_object_get(entry, "searched"));
-        if (!site || !way)
+        if (!model)
             continue;
         own->blockers = rules_from_json(spec, json_object_get(entry, "blocked_by"));
         own->broken = bitset_count(&own->blockers) + 1;
-        own->site = escape_text_to_string(arena, site);
-        own->way = escape_text_to_string(arena, way);
+        own->model = escape_text_to_string(arena, model);
     }
     return reach;
 }

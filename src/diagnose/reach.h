@@ -5,10 +5,10 @@
 #include "generate/suite.h"
 
 typedef struct {
-    bool searched;          /* false if the options left the rule, or part of the states, out */
-    size_t broken;          /* rules that its purest case breaks, itself included; 0 with no case */
-    Bitset blockers;        /* those others */
-    const char *site, *way; /* of that case */
+    bool searched;     /* false if the options left the rule, or part of the states, out */
+    size_t broken;     /* rules that its purest case breaks, itself included; 0 with no case */
+    Bitset blockers;   /* those others */
+    const char *model; /* what that case sends, in a few words that are safe to print */
 } Reach;
 
 /* Both give one for each rule, by index. */

@@ -259,11 +259,14 @@ static void judge_ending(Judge *judge) {
     record(judge, SIDE_CLIENT, 0, &end, &scope);
 }
 
-/* A session also loses the framing when it meant two messages as one, which no capture can show. */
+/* A session also loses the framing when it meant two messages as one, which no capture can show.
+ * A message that merely came too soon leaves no doubt where it ends. */
 static bool broke_framing(const Judge *judge) {
-    BITSET_EACH (index, &judge->broken)
-        if (judge->spec->rules.items[index]->framing)
+    BITSET_EACH (index, &judge->broken) {
+        const Rule *rule = judge->spec->rules.items[index];
+        if (rule->framing && (rule->refuse || !(rule->target->uses & USES_TIMING)))
             return true;
+    }
     return false;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     Events events; /* that are still to come */
     bool blind;    /* to the replies */
     bool raw;      /* one file's bytes, with no bounds between datagrams */
+    bool whole;    /* nothing is missing from the recording */
     size_t handshakes, read_again;
     Doubt doubt;
 } Follower;
@@ -78,6 +79,20 @@ static void take_silences(Follower *follower) {
     }
 }
 
+/* Whether the client sends no more, and the server answers before the connection ends. Both then
+ * took what the client had sent for a message, whoever closes first. */
+static bool was_last_word(const Follower *follower) {
+    bool answered = false;
+    bool closed = false;
+    ARRAY_EACH (event, follower->events) {
+        if (event->side == SIDE_CLIENT && event->bytes.size > 0)
+            return false;
+        answered |= event->bytes.size > 0;
+        closed |= event->closes;
+    }
+    return follower->whole && answered && closed;
+}
+
 static void feed_client(Follower *follower, Bytes bytes) {
     Judge *judge = follower->judge;
     take_silences(follower);
@@ -89,6 +104,8 @@ static void feed_client(Follower *follower, Bytes bytes) {
         take_silences(follower);
     }
     judge_feed(judge, SIDE_CLIENT, bytes);
+    if (judge->unfinished[SIDE_CLIENT].size > 0 && was_last_word(follower))
+        judge_close(judge, SIDE_CLIENT);
 }
 
 static void feed_blindly(Follower *follower, const Event *event) {
@@ -114,7 +131,7 @@ static void feed_blindly(Follower *follower, const Event *event) {
 static void take_close(Follower *follower, Side side) {
     Judge *judge = follower->judge;
     if (side == SIDE_CLIENT && judge->closed[SIDE_SERVER] && judge->unfinished[side].size > 0)
-        follower->doubt = DOUBT_NO_END;
+        follower->doubt = DOUBT_CUT_OFF;
     else
         judge_close(judge, side);
 }
@@ -170,7 +187,9 @@ static Doubt doubt_at_end(Follower *follower, Flaw flaw) {
         take_silences(follower);
         judge_close(judge, SIDE_CLIENT);
     }
-    return is_over(follower) ? DOUBT_NONE : DOUBT_NO_END;
+    if (is_over(follower))
+        return DOUBT_NONE;
+    return judge->closed[SIDE_SERVER] ? DOUBT_CUT_OFF : DOUBT_NO_END;
 }
 
 /* As in a live run, it is the reaction to the first bad message that counts. */
@@ -205,7 +224,8 @@ static void begin(Follower *follower, const Conversation *conversation) {
 Score follow_conversation(Judge *judge, const Conversation *conversation) {
     Follower follower = {judge, conversation->events,
                          .blind = conversation_lacks_replies(conversation, judge->spec),
-                         .raw = !conversation->client && conversation->events.count == 1};
+                         .raw = !conversation->client && conversation->events.count == 1,
+                         .whole = conversation->flaw == FLAW_NONE};
     begin(&follower, conversation);
     while (follower.doubt == DOUBT_NONE && follower.events.items && follower.events.count > 0) {
         follower.events.count--;
@@ -217,7 +237,7 @@ Score follow_conversation(Judge *judge, const Conversation *conversation) {
     score_cast_doubt(&score, doubt);
     if (!follower.blind)
         charge_reaction(judge, &score);
-    if (follower.blind || judge->framing_lost)
+    if (follower.blind || judge->framing_lost || judge->unfinished[SIDE_CLIENT].size > 0)
         score.broken_by_server = (Bitset){0};
     return score;
 }

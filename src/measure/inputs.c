@@ -27,6 +27,7 @@ static const struct {
     {MAGIC("ustar"), 257, "is a tar archive\n  Unpack it, and name the directory."},
     {MAGIC("SQLite format 3\0"), 0, "is a database\n  Record another tool's tests with tcpdump."},
     {MAGIC("snoop\0\0\0"), 0, "is a capture in the format of snoop" CONVERT},
+    {MAGIC("+---------+---------------+"), 0, "is a capture in the format of K12 text" CONVERT},
     {MAGIC("GMBU"), 0, "is a capture in the format of Network Monitor" CONVERT},
     {MAGIC("RTSS"), 0, "is a capture in the format of Network Monitor" CONVERT},
     {MAGIC("XCP\0"), 0, "is a capture in the format of Sniffer" CONVERT},
@@ -39,10 +40,10 @@ static const char *const capture_names[] = {"*.pcap", "*.pcapng", "*.pcap*.gz", 
                                             "*.erf",  "*.ncf",    "*.ncfx",     "*.5vw", NULL};
 
 static const char *const other_names[] = {
-    "readme*", "licen[cs]e*", "copying", "makefile", "*.md",   "*.tsv", "*.csv", "*.log",
-    "*.html",  "*.xml",       "*.sarif", "*.png",    "*.pdf",  "*.sh",  "*.py",  "*.nm",
-    "*.dict",  "*.y*ml",      "*.toml",  "*.ini",    "*.conf", "*.pem", "*.key*", "*.db",
-    "*.db-*",  "*.partial",   "*~",      NULL};
+    "readme*", "licen[cs]e*", "copying", "makefile", "*.md",      "*.tsv", "*.csv",
+    "*.log",   "*.html",      "*.xml",   "*.sarif",  "*.png",     "*.pdf", "*.sh",
+    "*.py",    "*.nm",        "*.dict",  "*.y*ml",   "*.toml",    "*.ini", "*.conf",
+    "*.pem",   "*.key*",      "*.db",    "*.db-*",   "*.partial", "*~",    NULL};
 
 static const char *base_name(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -82,7 +83,8 @@ Content input_content(const Input *input, Bytes start, const char **reason) {
                         (Bytes){(const uint8_t *)strangers[i].magic, strangers[i].size}))
             *reason = strangers[i].reason;
     if (!*reason && is_called(input->path, capture_names))
-        *reason = "does not start as pcap or pcapng does\n  If Wireshark opens it, save it as pcapng.";
+        *reason =
+            "does not start as pcap or pcapng does\n  If Wireshark opens it, save it as pcapng.";
     return *reason ? CONTENT_UNUSABLE : CONTENT_STREAM;
 }
 
@@ -132,7 +134,8 @@ static bool walk_folder(Walk *walk, const char *folder, const struct stat *statu
     for (size_t i = 0; going && i < entries.count; i++) {
         const char *path = entries.items[i];
         struct stat entry;
-        if (*base_name(path) == '.' || stat(path, &entry) != 0 || is_same_file(&entry, &walk->output))
+        if (*base_name(path) == '.' || stat(path, &entry) != 0 ||
+            is_same_file(&entry, &walk->output))
             continue;
         if (S_ISDIR(entry.st_mode))
             going = walk_folder(walk, path, &entry);

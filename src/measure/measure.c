@@ -16,6 +16,7 @@ typedef struct {
     size_t captures, packets;
     ARRAY(PortTraffic) others;
     Names skipped;
+    Names barren; /* what to say of each capture with no conversation, if others have some */
     Buffer contents;
 } Survey;
 
@@ -32,6 +33,7 @@ void measurer_warn(Measurer *measurer, const char *format, ...) {
 bool measurer_take(Measurer *measurer, Measured measured) {
     measured.path = measurer->path;
     measurer->taken++;
+    measurer->doubts[measured.score.doubt] = true;
     return measurer->options->take(measurer->options->context, &measured, measurer->error);
 }
 
@@ -63,11 +65,42 @@ static void add_other(Survey *survey, PortTraffic traffic) {
     ARRAY_PUSH(&survey->measurer.arena, &survey->others, traffic);
 }
 
+static int compare_traffic(const void *a, const void *b) {
+    const PortTraffic *first = a;
+    const PortTraffic *second = b;
+    if (first->packets != second->packets)
+        return first->packets > second->packets ? -1 : 1;
+    return first->port - second->port;
+}
+
+static const char *describe_absence(Survey *survey, const char *where, PortTraffic *others,
+                                    size_t count) {
+    const Spec *spec = survey->measurer.spec;
+    Buffer text = {0};
+    buffer_printf(&text, "%s has no %s conversation on port", where,
+                  spec->datagrams ? "UDP" : "TCP");
+    for (size_t i = 0; i < survey->ports.count; i++)
+        buffer_printf(&text, "%s %u", i > 0 ? " or" : "", survey->ports.items[i]);
+    if (count > 1)
+        qsort(others, count, sizeof *others, compare_traffic);
+    buffer_printf(&text, count > 0 ? "\n  There is traffic on:" : ", nor on any other");
+    for (size_t i = 0; i < size_min(count, BUSIEST_PORTS); i++)
+        buffer_printf(&text, "%s %s port %u (%llu packets)", i > 0 ? "," : "",
+                      others[i].datagrams ? "UDP" : "TCP", others[i].port,
+                      (unsigned long long)others[i].packets);
+    if (count > 0)
+        buffer_printf(&text, "\n  If one of them is %s, name it with --port N.", spec->protocol);
+    const char *description = arena_string(&survey->measurer.arena, buffer_bytes(&text));
+    buffer_free(&text);
+    return description;
+}
+
 static bool measure_capture(Survey *survey, Stream *stream) {
     Measurer *measurer = &survey->measurer;
     CaptureOptions options = {measurer->spec->datagrams, survey->ports.items, survey->ports.count,
                               visit, survey};
     CaptureSummary summary = {0};
+    size_t before = measurer->taken;
     if (!capture_read(stream_as_file(stream), measurer->path, &options, &summary,
                       measurer->error) ||
         survey->stopped)
@@ -76,6 +109,9 @@ static bool measure_capture(Survey *survey, Stream *stream) {
     survey->packets += summary.packets;
     for (size_t i = 0; i < summary.other_count; i++)
         add_other(survey, summary.others[i]);
+    if (measurer->taken == before)
+        ARRAY_PUSH(&measurer->arena, &survey->barren,
+                   describe_absence(survey, measurer->path, summary.others, summary.other_count));
     if (stream_trouble(stream) && !interrupt_pending())
         measurer_warn(measurer, "%s: %s in packet %llu; the results are of the packets before it",
                       measurer->path, stream_trouble(stream),
@@ -141,38 +177,26 @@ static void tell_skipped(Survey *survey) {
     buffer_free(&names);
 }
 
-static int compare_traffic(const void *a, const void *b) {
-    const PortTraffic *first = a;
-    const PortTraffic *second = b;
-    if (first->packets != second->packets)
-        return first->packets > second->packets ? -1 : 1;
-    return first->port - second->port;
-}
-
 static bool report_nothing(Survey *survey, const Names *paths) {
     Error *error = survey->measurer.error;
-    const Spec *spec = survey->measurer.spec;
     const char *where =
         paths->count == 1 && strcmp(paths->items[0], "-") != 0 ? paths->items[0] : "the input";
     if (survey->captures == 0)
         return error_set(error, ERROR_INPUT, "%s holds no captures, client streams or cases",
                          where);
-    error_set(error, ERROR_INPUT, "%s has no %s conversation on port", where,
-              spec->datagrams ? "UDP" : "TCP");
-    for (size_t i = 0; i < survey->ports.count; i++)
-        error_append(error, "%s %u", i > 0 ? " or" : "", survey->ports.items[i]);
-    if (survey->others.count == 0)
-        return error_append(error, "\n  No other port has one either, in its %zu packets.",
-                            survey->packets);
-    qsort(survey->others.items, survey->others.count, sizeof(PortTraffic), compare_traffic);
-    error_append(error, "\n  There is traffic on:");
-    for (size_t i = 0; i < size_min(survey->others.count, BUSIEST_PORTS); i++) {
-        const PortTraffic *other = &survey->others.items[i];
-        error_append(error, "%s %s port %u (%llu packets)", i > 0 ? "," : "",
-                     other->datagrams ? "UDP" : "TCP", other->port,
-                     (unsigned long long)other->packets);
-    }
-    return error_append(error, "\n  If one of them is %s, name it with --port N.", spec->protocol);
+    return error_set(error, ERROR_INPUT, "%s",
+                     describe_absence(survey, where, survey->others.items, survey->others.count));
+}
+
+static void tell_shortcomings(Survey *survey) {
+    Measurer *measurer = &survey->measurer;
+    tell_skipped(survey);
+    for (size_t i = 0; measurer->taken > 0 && i < survey->barren.count; i++)
+        measurer_warn(measurer, "%s", survey->barren.items[i]);
+    if (survey->captures > 1 && measurer->doubts[DOUBT_NO_START] && measurer->doubts[DOUBT_NO_END])
+        measurer_warn(measurer, "some conversations lack their start and some their end\n"
+                                "  If the files are parts of one capture, join them: "
+                                "mergecap -w - FILE... | nearmiss cover SPEC -");
 }
 
 bool measure_inputs(const Names *paths, const MeasureOptions *options, size_t *packets,
@@ -187,7 +211,7 @@ bool measure_inputs(const Names *paths, const MeasureOptions *options, size_t *p
     bool going = inputs_find(paths, options->output, &measurer->arena, &inputs, error);
     for (size_t i = 0; going && i < inputs.count && !interrupt_pending(); i++)
         going = measure_input(&survey, &inputs.items[i]);
-    tell_skipped(&survey);
+    tell_shortcomings(&survey);
     if (interrupt_pending())
         going = error_set(error, ERROR_INTERRUPTED, "interrupted");
     going = going && (measurer->taken > 0 || report_nothing(&survey, paths));

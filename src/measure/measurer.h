@@ -11,7 +11,8 @@ typedef struct {
     Error *error;
     const char *path; /* of the input at hand, for messages */
     size_t taken;
-    Arena arena, scratch; /* for all of it; for one conversation */
+    bool doubts[DOUBT_COUNT]; /* that have come up */
+    Arena arena, scratch;     /* for all of it; for one conversation */
     Memo memo;
     CaseReader cases;
 } Measurer;

@@ -69,16 +69,26 @@ static void report_factor(Page *page, const Results *results, Factor factor) {
         return;
     page_print(page, STYLE_BOLD, "\n%s: %zu %s not covered\n", factor_title(factor), count,
                count == 1 ? "rule" : "rules");
-    const char *last_step = NULL;
     ARRAY_EACH (diagnosis, results->diagnoses) {
         if (!is_worth_showing(results, diagnosis, factor))
             continue;
-        if (last_step && strcmp(last_step, diagnosis->next_step) != 0)
-            page_print(page, STYLE_DIM, "      %s\n", last_step);
         page_print(page, STYLE_PLAIN, "  %s: %s\n", diagnosis->rule->id, diagnosis->evidence);
-        last_step = diagnosis->next_step;
+        page_print(page, STYLE_DIM, "      %s\n", diagnosis->next_step);
     }
-    page_print(page, STYLE_DIM, "      %s\n", last_step);
+}
+
+static void report_causes(Page *page, const Results *results) {
+    const char *lead = "Not covered: ";
+    for (Factor factor = 0; factor < FACTOR_COUNT; factor++) {
+        size_t count = 0;
+        ARRAY_EACH (diagnosis, results->diagnoses)
+            count += diagnosis->factor == factor;
+        if (count > 0)
+            page_print(page, STYLE_PLAIN, "%s%zu %s", lead, count, factor_name(factor));
+        lead = count > 0 ? ", " : lead;
+    }
+    if (results->diagnoses.count > 0)
+        page_print(page, STYLE_PLAIN, "\n");
 }
 
 static void report_departures(Page *page, const Results *results, Level level) {
@@ -111,7 +121,7 @@ static void report_svcov(Page *page, const Results *results) {
     if (criterion.j > 1)
         page_print(page, STYLE_PLAIN, " in %zu %ss or more", criterion.j, results_unit(results));
     page_print(page, STYLE_PLAIN, ", %zu broken at all", coverage->violated);
-    if (is_whole(results))
+    if (is_whole(results) && results->origin != ORIGIN_COVER)
         page_print(page, STYLE_PLAIN, ", %zu vacuous", coverage_vacuous(coverage));
     page_print(page, STYLE_PLAIN, "\n");
     size_t offered = results_offered(results);
@@ -153,6 +163,8 @@ static void report_counts(Page *page, const Results *results) {
 
 void report_totals(Page *page, const Results *results) {
     report_svcov(page, results);
+    if (results->origin == ORIGIN_COVER)
+        report_causes(page, results);
     report_counts(page, results);
 }
 
@@ -186,6 +198,8 @@ void report_results(Page *page, const Results *results) {
     report_findings(page, &results->findings, results->coverage.spec);
     page_print(page, STYLE_PLAIN, "\n");
     report_totals(page, results);
+    if (results->advice)
+        page_print(page, STYLE_WARNING, "%s\n", results->advice);
     report_assay(page, results);
     if (results_are_live(results))
         report_finding_counts(page, &results->findings);

@@ -77,7 +77,7 @@ static void print_children(Page *page, const Subject *subject, const Node *node,
 
 /* The bytes around `range`, from the start of their line if that is near, with a mark under it. */
 static void print_mark(Page *page, Bytes bytes, Range range, Arena *arena) {
-    size_t from = range.at;
+    size_t from = range.at - (range.at == bytes.size);
     while (from > 0 && range.at - from < BEFORE_MARK && bytes.data[from - 1] != '\n')
         from--;
     const char *before =
@@ -119,12 +119,13 @@ static const char *answer_name(Answer answer) {
     return names[answer];
 }
 
-static void print_message(Page *page, const Subject *subject, bool assumed) {
+static void print_message(Page *page, const Subject *subject, bool assumed, bool ahead) {
     const Message *message = subject->message;
     bool client = message->side == SIDE_CLIENT;
     page_print(page, STYLE_BOLD, "\n%s %s", client ? ">" : "<", message->root->type->name);
     if (client)
-        page_print(page, STYLE_PLAIN, " in state %s", message->state->name);
+        page_print(page, STYLE_PLAIN, " in state %s%s", message->state->name,
+                   ahead ? " if the one before succeeds" : "");
     if (client && message->root->type != subject->spec->end)
         page_print(page, STYLE_PLAIN, "%s: %s%s", message->transition ? "" : ", out of order",
                    answer_name(message->answer), assumed ? ", assumed" : "");
@@ -133,8 +134,49 @@ static void print_message(Page *page, const Subject *subject, bool assumed) {
     print_breaches(page, subject);
 }
 
+static bool is_repeat(const Message *message, const Message *earlier) {
+    return earlier && message->state == earlier->state && message->answer == earlier->answer &&
+           message->breaches.count == earlier->breaches.count &&
+           bytes_equal(message->root->bytes, earlier->root->bytes);
+}
+
 static bool is_part_of(const Measured *measured, const Message *message) {
     return message->side == SIDE_CLIENT || !measured->assumed;
+}
+
+static void print_repeats(Page *page, size_t *count) {
+    if (*count > 0)
+        page_print(page, STYLE_DIM, "\n[...%zu more, each the same as its side's last...]\n",
+                   *count);
+    *count = 0;
+}
+
+/* A lone reply that is the same as the last is still shown, as each request has one. */
+static void print_messages(Page *page, const Measured *measured) {
+    const Judge *judge = measured->judge;
+    const Message *last[SIDE_COUNT] = {0};
+    size_t repeats = 0;
+    Arena arena = {0};
+    for (size_t i = 0; i < judge->messages.count; i++) {
+        const Message *message = judge->messages.items[i];
+        const Message *before = i > 0 ? judge->messages.items[i - 1] : NULL;
+        if (!is_part_of(measured, message))
+            continue;
+        if (is_repeat(message, last[message->side]) &&
+            (repeats > 0 || message->side == SIDE_CLIENT ||
+             (before && before->side == SIDE_SERVER))) {
+            repeats++;
+            continue;
+        }
+        print_repeats(page, &repeats);
+        last[message->side] = message;
+        arena_reset(&arena);
+        bool ahead = before && before->side == SIDE_CLIENT && before->replies_owed > 0 &&
+                     !measured->assumed && message->state != before->state;
+        print_message(page, &(Subject){judge->spec, message, &arena}, measured->assumed, ahead);
+    }
+    print_repeats(page, &repeats);
+    arena_free(&arena);
 }
 
 void report_explanation(Page *page, size_t number, const Measured *measured) {
@@ -148,14 +190,8 @@ void report_explanation(Page *page, size_t number, const Measured *measured) {
                    (unsigned long long)conversation->first_packet, conversation->client,
                    conversation->server);
     page_print(page, STYLE_PLAIN, "\n");
-    Arena arena = {0};
-    for (size_t i = 0; judge && i < judge->messages.count; i++) {
-        arena_reset(&arena);
-        if (is_part_of(measured, judge->messages.items[i]))
-            print_message(page, &(Subject){judge->spec, judge->messages.items[i], &arena},
-                          measured->assumed);
-    }
-    arena_free(&arena);
+    if (judge)
+        print_messages(page, measured);
     static const char *const verdicts[] = {"valid", "semi-valid", "invalid", "undecided"};
     page_print(page, STYLE_BOLD, "\nIt is %s", verdicts[measured->score.verdict]);
     if (measured->score.doubt != DOUBT_NONE)

@@ -130,6 +130,8 @@ json_t *json_of_results(const Results *results) {
     set_count(json, "uncounted", coverage->uncounted);
     set_count(json, "ambiguous", coverage->ambiguous);
     json_object_set_new(json, "coverage", json_of_coverage(results));
+    if (results->advice)
+        json_object_set_new(json, "advice", json_of_text(results->advice));
     add_rules(json, results);
     json_object_set_new(json, "findings", json_of_findings(&results->findings));
     if (results->directory)

@@ -17,7 +17,8 @@ test_real_clients_are_valid() {
     json '.conversations == 5 and .messages == 32 and .valid == 4
           and .undecided_reasons == {encrypted: 1} and .coverage.svcov == 0'
     no_rule_is_broken
-    same "$(jq -r '.warnings[]' stdout)" "left out as no tests, unless you name them: $captures/README.md"
+    has stderr "left out as no tests, unless you name them: $captures/README.md" \
+        "ftp-control.pcap has no TCP conversation on port 25" "TCP port 21"
 }
 
 test_the_format_changes_nothing() {
@@ -44,6 +45,8 @@ test_what_cannot_be_judged() {
     nearmiss 0 cover smtp ./*.pcap --json
     json '.undecided == 5 and .undecided_reasons ==
           {snap_length: 1, gap: 1, no_client: 1, no_start: 1, no_end: 1}'
+    has stderr "mergecap"
+    json '.advice | test("5 of 5 conversations are undecided")'
     no_rule_is_broken
 }
 

@@ -26,13 +26,13 @@ test_the_four_causes() {
     seed alice
     seed "${long:0:20}1"
     nearmiss 0 cover spec.nm seeds --json
-    diagnosed name.size imprecise "number 2, also breaks name.letters" "Hello"
+    diagnosed name.size imprecise "number 2, also breaks name.letters" "This would do: 'HELLO al"
     diagnosed name.huge redundant "also breaks name.size"
-    diagnosed text.size vacuous "No input had a message of type Put"
+    diagnosed text.size vacuous "It needs a message of type Put"
     seed alice milk
     seed al1ce
     nearmiss 0 cover spec.nm seeds --json
-    diagnosed text.size time "last rose at number 4 of 4"
+    diagnosed text.size time "SVCov last rose at number 4 of 4"
     json '.rules[] | select(.id == "name.letters") | .covered and (has("diagnosis") | not)'
     nearmiss 0 cover spec.nm seeds
     has stdout "Imprecise operators: 1 rule" "Possible redundancy: 1 rule" "Time: 3 rules"
@@ -57,7 +57,11 @@ test_a_fault_of_the_seeds_is_named() {
     seed al1ce milk
     seed al1ce bread
     nearmiss 0 cover "$memo" seeds --json
-    diagnosed text.size imprecise "Mend name.letters in the valid input first"
+    diagnosed text.size imprecise "First stop breaking name.letters, as 3 conversations do"
+    json 'has("advice") | not'
+    seed al1ce $'\377'
+    nearmiss 0 cover "$memo" seeds
+    has stdout "2 rules were broken with only name.letters in the way"
 }
 
 test_k_and_j() {

@@ -62,8 +62,24 @@ static void test_endings(void **state) {
     assert_string_equal(outcome(BOTH(READY, S_FIN, C_FIN)), "valid none 1");
     assert_string_equal(outcome(BOTH(READY)), "undecided no_end 1");
     assert_string_equal(outcome(BOTH(READY, C("NOOP"), C_FIN)), "semi_valid none 2 line.unended");
-    assert_string_equal(outcome(BOTH(READY, C("NOOP"), S_FIN, C_FIN)), "undecided no_end 1");
-    assert_string_equal(outcome(BOTH(READY, C("NOOP"), S_FIN)), "undecided no_end 1");
+    assert_string_equal(outcome(BOTH(READY, C("NOOP"), S_FIN, C_FIN)), "undecided cut_off 1");
+    assert_string_equal(outcome(BOTH(READY, C("NOOP"), S_FIN)), "undecided cut_off 1");
+    assert_string_equal(outcome(BOTH(READY, C("NOOP"), S("250 ok\r\n"))), "undecided no_end 1");
+    Conversation answered = BOTH(READY, C("NOOP"), S("421 too slow\r\n"), S_FIN, C_FIN);
+    assert_string_equal(outcome(answered), "semi_valid none 2 line.unended");
+    assert_string_equal(outcome(BOTH(C(EHLO), GREETING, S("250 mail.example.com\r\n"), C_FIN)),
+                        "invalid none 1 order.quit.missing wait.greeting");
+}
+
+static void test_a_smuggled_ending_that_the_server_takes(void **state) {
+    (void)state;
+    Conversation smuggled =
+        BOTH(READY, C(MAIL), S("250 ok\r\n"), C(RCPT), S("250 ok\r\n"), C("DATA\r\n"),
+             S("354 go on\r\n"), C("Hello.\n.\n"), S("250 queued\r\n"), S_FIN, C_FIN);
+    assert_string_equal(outcome(smuggled), "semi_valid none 5 text.end");
+    Score result = score(smuggled);
+    assert_int_equal(result.reaction, REACTION_ACCEPTED);
+    assert_true(bitset_is_empty(&result.broken_by_server));
 }
 
 static void test_what_is_missing_breaks_no_rule(void **state) {
@@ -164,6 +180,7 @@ static void test_large_mail(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_endings),
+        cmocka_unit_test(test_a_smuggled_ending_that_the_server_takes),
         cmocka_unit_test(test_what_is_missing_breaks_no_rule),
         cmocka_unit_test(test_no_handshake),
         cmocka_unit_test(test_only_the_client),

@@ -60,18 +60,18 @@ test_a_capture_that_cannot_be_written() {
 }
 
 test_missing_from() {
-    nearmiss 0 gen "$memo" --rule 'name.*' --pcap theirs.pcap
-    nearmiss 0 gen "$memo" --missing-from theirs.pcap --pcap ours.pcap --json --fail-under 100
+    nearmiss 0 gen "$memo" --rule 'name.*' --pcap theirs.pcap --port 7025
+    nearmiss 0 gen "$memo" --port 7025 --missing-from theirs.pcap --pcap ours.pcap --json --fail-under 100
     has stderr "cover 2 of 5 rules"
     json '[.rules[] | select(.violated > 0).id] == ["text.size", "text.ascii", "order.put"]
           and .coverage.covered_together == 5 and all(.rules[]; has("diagnosis") | not)'
-    nearmiss 0 cover "$memo" theirs.pcap ours.pcap --fail-under 100
+    nearmiss 0 cover "$memo" theirs.pcap ours.pcap --port 7025 --fail-under 100
 
-    run_mock 1 crash --missing-from theirs.pcap -o out
+    run_mock 1 crash --port 7025 --missing-from theirs.pcap -o out
     json '[.findings[].rule] == ["text.size"] and .coverage.covered == 3'
     same "$(grep HELLO received | sort -u)" $'HELLO alice\r'
 
-    nearmiss 0 gen "$memo" --missing-from theirs.pcap --missing-from ours.pcap --json
+    nearmiss 0 gen "$memo" --port 7025 --missing-from theirs.pcap --missing-from ours.pcap --json
     json '.cases == 1 and .valid == 1'
     nearmiss 2 gen "$memo" --port 25 --json
     error_says "--missing-from"
