@@ -1,11 +1,13 @@
 #include "finding/marks.h"
 
+#include "judge/locate.h"
+
 /* A case may send the same bad message a hundred thousand times. */
 enum { MOST_PER_RULE = 32 };
 
 typedef struct {
     size_t from, to;
-    bool in_layer; /* it is that of a whole layer, somewhere in which the part is */
+    bool in_layer;
 } Stretch;
 
 typedef struct {
@@ -17,69 +19,6 @@ typedef struct {
     size_t *counts;            /* of breaches marked, by rule */
     json_t *marks;
 } Marker;
-
-static bool names_a_part(const Expr *expr) {
-    return expr->kind == EXPR_FIELD ? names_a_part(expr->left)
-                                    : expr->kind == EXPR_LOCAL && expr->index == 0;
-}
-
-static bool has_layer_around(const Node *node) {
-    return node && (node->envelope || has_layer_around(node->parent));
-}
-
-static Stretch stretch_of(const Node *node) {
-    Range range = node_range(node);
-    return (Stretch){range.at, range.at + range.size, has_layer_around(node->parent)};
-}
-
-/* The empty place after the fields that come before `slot`. Inside a layer there is no such place
- * on the wire. */
-static Stretch stretch_of_absent(const Node *owner, size_t slot) {
-    Stretch whole = stretch_of(owner);
-    if (has_layer_around(owner))
-        return (Stretch){whole.from, whole.to, true};
-    size_t at = whole.from;
-    for (size_t i = 0; i < slot; i++)
-        if (owner->children[i])
-            at = size_max(at, stretch_of(owner->children[i]).to);
-    return (Stretch){at, at, false};
-}
-
-/* Returns the part, or NULL if it or one that would hold it is absent. */
-static const Node *find_part(const Expr *expr, const Node *subject, Stretch *stretch) {
-    if (expr->kind == EXPR_LOCAL) {
-        *stretch = stretch_of(subject);
-        return subject;
-    }
-    const Node *owner = find_part(expr->left, subject, stretch);
-    size_t slot = owner && node_has_fields(owner) ? owner->type->slots[expr->index] : NO_SLOT;
-    if (slot == NO_SLOT)
-        return NULL;
-    const Node *part = owner->children[slot];
-    *stretch = part ? stretch_of(part) : stretch_of_absent(owner, slot);
-    return part;
-}
-
-static void take_in_parts(const Expr *expr, const Node *subject, Stretch *all) {
-    if (names_a_part(expr)) {
-        Stretch part;
-        find_part(expr, subject, &part);
-        *all = (Stretch){size_min(all->from, part.from), size_max(all->to, part.to),
-                         all->in_layer || part.in_layer};
-    } else if (expr->kind != EXPR_NAMED) {
-        ARRAY_EACH (argument, expr->arguments)
-            take_in_parts(*argument, subject, all);
-    }
-}
-
-/* A rule is asked about a whole node, but often reads only some of its fields. A derived field is
- * wrong by itself, whatever it is derived from. */
-static Stretch stretch_of_breach(const Breach *breach) {
-    const Expr *target = breach->rule->target;
-    Stretch parts = {.from = SIZE_MAX};
-    take_in_parts(breach->rule->derived ? target->left : target, breach->node, &parts);
-    return parts.from <= parts.to ? parts : stretch_of(breach->node);
-}
 
 /* Masking moves what follows a secret. A stretch that cuts into one takes in all of its mask. */
 static Stretch after_masking(const Marker *marker, Bytes bytes, Stretch stretch) {
@@ -154,9 +93,9 @@ static void mark_message(Marker *marker, const Message *message, const Rule *bla
             add_mark(marker, rule, marker->transcript->count, (Stretch){0});
             continue;
         }
-        Stretch stretch = stretch_of_breach(breach);
+        Range range = breach_locate(marker->settings->spec, breach, marker->arena);
         mark_stream(marker, rule, start,
-                    (Stretch){start + stretch.from, start + stretch.to, stretch.in_layer});
+                    (Stretch){start + range.at, start + range.at + range.size, range.in_layer});
     }
 }
 

@@ -95,9 +95,12 @@ static Message *record(Judge *judge, Side side, size_t exchange, const Assessmen
     *message = (Message){side, assessment->reading.root, ruling->breaches, exchange,
                          .state = scope->state};
     ARRAY_PUSH(judge->arena, &judge->messages, message);
+    /* A server cannot be held to its replies once it may be answering other messages. */
+    bool answerable = !judge->framing_lost && judge->unfinished[SIDE_CLIENT].size == 0;
     ARRAY_EACH (breach, ruling->breaches) {
-        bitset_add(side == SIDE_CLIENT ? &judge->broken : &judge->broken_by_server,
-                   breach->rule->index);
+        if (side == SIDE_CLIENT || answerable)
+            bitset_add(side == SIDE_CLIENT ? &judge->broken : &judge->broken_by_server,
+                       breach->rule->index);
         judge->framing_lost |= side == SIDE_CLIENT && breaks_framing(breach);
     }
     if (side == SIDE_SERVER)

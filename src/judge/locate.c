@@ -15,10 +15,14 @@ static const Node *own_node(Locator *locator, const Expr *expr) {
 }
 
 /* Inside a layer, no part of a node has a place of its own on the wire. */
+static bool is_in_the_clear(const Node *node) {
+    return !node_range(node).in_layer && node_wire(node).data == node->bytes.data;
+}
+
 static bool settle_on(Locator *locator, const Node *node, size_t at, size_t size) {
     Range whole = locator->found = node_range(node);
-    if (at < whole.size && node->bytes.data == locator->env.message->bytes.data + whole.at)
-        locator->found = (Range){whole.at + at, size_min(size, whole.size - at)};
+    if (at < whole.size && is_in_the_clear(node))
+        locator->found = (Range){whole.at + at, .size = size_min(size, whole.size - at)};
     return true;
 }
 
@@ -47,7 +51,11 @@ static bool locate_absence(Locator *locator, const Expr *field) {
     const Node *owner = field->kind == EXPR_FIELD ? own_node(locator, field->left) : NULL;
     if (!owner || !node_has_fields(owner) || owner->type->slots[field->index] == NO_SLOT)
         return false;
-    locator->found = (Range){node_range(owner).at, 0};
+    locator->found = node_range(owner);
+    locator->found.in_layer = !is_in_the_clear(owner);
+    if (locator->found.in_layer)
+        return true;
+    locator->found.size = 0;
     for (size_t slot = 0; slot < owner->type->slots[field->index]; slot++) {
         if (!owner->children[slot])
             continue;
@@ -55,14 +63,6 @@ static bool locate_absence(Locator *locator, const Expr *field) {
         locator->found.at = before.at + before.size;
     }
     return true;
-}
-
-static bool locate_excess(Locator *locator, const Expr *comparison) {
-    int64_t limit = 0;
-    const Expr *measure = comparison->left;
-    const Node *node = measure->kind == EXPR_SIZE ? own_node(locator, measure->left) : NULL;
-    return node && eval_number(comparison->right, &locator->env, &limit) &&
-           settle_on(locator, node, (size_t)limit - (comparison->kind == EXPR_LESS), SIZE_MAX);
 }
 
 /* The first part of the subject that the expression looks at. */
@@ -93,9 +93,6 @@ static bool locate(Locator *locator, const Expr *expr, bool wanted) {
         return locate_in_pattern(locator, expr, wanted);
     case EXPR_PRESENT:
         return wanted ? locate_absence(locator, expr->left) : locate_mention(locator, expr);
-    case EXPR_LESS:
-    case EXPR_AT_MOST:
-        return (wanted && locate_excess(locator, expr)) || locate_mention(locator, expr);
     default:
         return locate_mention(locator, expr);
     }

@@ -235,9 +235,9 @@ Score follow_conversation(Judge *judge, const Conversation *conversation) {
         follower.doubt != DOUBT_NONE ? follower.doubt : doubt_at_end(&follower, conversation->flaw);
     Score score = score_of(judge);
     score_cast_doubt(&score, doubt);
-    if (!follower.blind)
-        charge_reaction(judge, &score);
-    if (follower.blind || judge->framing_lost || judge->unfinished[SIDE_CLIENT].size > 0)
+    if (follower.blind)
         score.broken_by_server = (Bitset){0};
+    else
+        charge_reaction(judge, &score);
     return score;
 }

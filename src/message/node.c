@@ -86,8 +86,9 @@ static bool lies_within(Bytes part, Bytes whole) {
 
 Range node_range(const Node *node) {
     Bytes message = node_root(node)->bytes;
-    while (node->parent && !lies_within(node_wire(node), message))
-        node = node->parent;
-    Bytes wire = node_wire(node);
-    return (Range){(uintptr_t)wire.data - (uintptr_t)message.data, wire.size};
+    const Node *outer = node;
+    while (outer->parent && !lies_within(node_wire(outer), message))
+        outer = outer->parent;
+    Bytes wire = node_wire(outer);
+    return (Range){(uintptr_t)wire.data - (uintptr_t)message.data, wire.size, outer != node};
 }

@@ -111,10 +111,10 @@ const char *node_path_to_child(const Node *parent, size_t position, Arena *arena
 /* A path without the positions of its items. */
 const char *path_generalised(const char *path, Arena *arena);
 
-/* Where a node is among its message's bytes. One inside a layer has the place of the whole layer.
- */
+/* A place among a message's bytes. */
 typedef struct {
     size_t at, size;
+    bool in_layer; /* it is that of a whole layer, somewhere in which the part is */
 } Range;
 
 Range node_range(const Node *node);

@@ -77,6 +77,8 @@ static void write_notices(const Dossier *dossier, Buffer *out) {
     bool folded = warnings->count > MOST_UNFOLDED;
     if (dossier->setback)
         markup(out, "<pre class=\"notice\">%s</pre>\n", dossier->setback);
+    if (dossier->results->advice)
+        markup(out, "<p class=\"notice\" id=\"advice\">%s</p>\n", dossier->results->advice);
     if (folded)
         markup(out, "<details class=\"notice\"><summary>%'zu warnings</summary>\n",
                warnings->count);

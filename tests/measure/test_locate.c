@@ -31,7 +31,7 @@ static void test_each_form_of_rule(void **state) {
     assert_string_equal(marked("MAIL FROM:<a@b_c.org>\r\n"), "MAIL FROM:<a@b{_}c.org>\r\n");
     assert_string_equal(marked("MAIL FROM:<a\001b@c.org>\r\n"), "MAIL FROM:<a{\001}b@c.org>\r\n");
     assert_string_equal(marked("MAIL FROM:<" A16 A16 A16 A16 "bb@c.org>\r\n"),
-                        "MAIL FROM:<" A16 A16 A16 A16 "{bb}@c.org>\r\n");
+                        "MAIL FROM:<{" A16 A16 A16 A16 "bb}@c.org>\r\n");
     assert_string_equal(marked("MAIL FORM:<a@b.org>\r\n"), "MAIL {FORM}:<a@b.org>\r\n");
     assert_string_equal(marked("RSET now\r\n"), "RSET{ now}\r\n");
     assert_string_equal(marked("RSET\n"), "RSET{\n}");
