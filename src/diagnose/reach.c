@@ -31,7 +31,11 @@ static const char *describe(const Suite *suite, const Session *session, size_t r
                 return arena_printf(arena, "a close in state %s", message->state->name);
             const Step *step = &subject->steps.items[subject->focus];
             const char *bytes = excerpt(suite->settings, message, breach, arena);
-            if (step->hurried || step->times > 1)
+            if (step->hurried)
+                return arena_printf(arena, "'%s', sent before the %s%s", bytes,
+                                    subject->focus > 0 ? "reply to " : "greeting",
+                                    subject->focus > 0 ? step[-1].transition->message->name : "");
+            if (step->times > 1)
                 return arena_printf(arena, "'%s', %s", bytes, subject->way);
             const Rule *own = breach->rule;
             unsigned uses = own->target->uses | (own->guard ? own->guard->uses : 0);
