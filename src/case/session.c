@@ -128,10 +128,12 @@ static const State *state_of_lane(Session *session, size_t lane) {
 static const Transition *demanded_before(Session *session, const Step *step) {
     if (step->hurried || step->transition->tls)
         return NULL;
-    ARRAY_EACH (entry, state_of_lane(session, step->lane)->transitions) {
+    const State *state = state_of_lane(session, step->lane);
+    ARRAY_EACH (entry, state->transitions) {
+        if (!(*entry)->demanded || (*entry)->message == step->transition->message)
+            continue;
         const Step first = {.transition = *entry, .lane = step->lane};
-        if ((*entry)->demanded && (*entry)->message != step->transition->message &&
-            holds(session, &first, (*entry)->demanded) && session_offers(session, &first))
+        if (holds(session, &first, (*entry)->demanded) && session_offers(session, &first))
             return *entry;
     }
     return NULL;

@@ -13,6 +13,7 @@ typedef struct {
     bool first_of_context;        /* no earlier spot has the same moves before it */
     bool extended;                /* it lies at or behind a transition that needs an offer */
     bool byway; /* that, or behind a discouraged form: many servers never let a client come here */
+    uint64_t situation; /* its state and variables, which is all that rules can tell it by */
     Session session;
 } Spot;
 

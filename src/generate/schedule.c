@@ -56,14 +56,20 @@ static bool ends_anew(const Spot *spot, HashSet *endings, Arena *arena) {
     return hashset_add(endings, number_hash(transition, spot->state->index), arena);
 }
 
-/* A rule on the message alone is broken by the same way in every context. */
-static bool breaks_at(Generator *generator, const Row *row, const Spot *spot) {
+/* A rule on the message alone is broken by the same way in every context. Any other is tried once
+ * in each situation, unless it is a matter of timing. */
+static bool breaks_at(Generator *generator, const Row *row, const Spot *spot, HashSet *trials) {
     const Rule *rule = row->site->rule;
     unsigned uses = rule->target->uses | (rule->guard ? rule->guard->uses : 0);
     if (row->site->kind == SITE_IN_MESSAGE && !(uses & (USES_STATE | USES_TIMING | USES_VARIABLE)))
         return true;
-    Trial trial = generator_try_briefly(generator, spot, row->site, &row->ways.items[0]->way);
-    return bitset_has(&trial.broken, rule->index);
+    HashSlot *slot = hashset_slot(trials, spot->situation, &generator->scratch);
+    if (!slot->value || uses & USES_TIMING) {
+        Trial trial = generator_try_briefly(generator, spot, row->site, &row->ways.items[0]->way);
+        bool breaks = bitset_has(&trial.broken, rule->index);
+        slot->value = arena_clone(&generator->scratch, &breaks, sizeof breaks);
+    }
+    return *(const bool *)slot->value;
 }
 
 static void find_further_spots(Generator *generator, Row *row, bool byways, size_t most) {
@@ -71,6 +77,7 @@ static void find_further_spots(Generator *generator, Row *row, bool byways, size
     bool all_count =
         !byways || row->site->kind == SITE_IN_MESSAGE || generator->suite->options.exhaustive;
     HashSet endings = {0};
+    HashSet trials = {0};
     ARRAY(const Spot *) suitable = {0};
     ARRAY_EACH (spot, generator->spots)
         if (*spot != witness->spot && (*spot)->byway == byways && spot_suits(*spot, row->site) &&
@@ -80,7 +87,7 @@ static void find_further_spots(Generator *generator, Row *row, bool byways, size
     size_t before = row->spots.count;
     for (size_t i = 0; i < suitable.count && row->spots.count - before < most; i++) {
         const Spot *spot = suitable.items[(start + i) % suitable.count];
-        if (breaks_at(generator, row, spot))
+        if (breaks_at(generator, row, spot, &trials))
             ARRAY_PUSH(&generator->work, &row->spots, spot);
     }
 }

@@ -184,25 +184,13 @@ static void examine_variants(Generator *generator, Form *form, const Spot *spot,
     }
 }
 
-/* Spots differ for the rules only by their state and their variables. */
-static uint64_t situation_of(const Spot *spot) {
-    const Judge *judge = &spot->session.judge;
-    uint64_t hash = number_hash(spot->state->index, judge->exchanges.count);
-    for (size_t i = 0; i < judge->spec->variables.count; i++) {
-        Value value = judge->shared[i];
-        hash = value.kind == VALUE_NUMBER ? number_hash((uint64_t)value.number, hash)
-                                          : bytes_hash(value_bytes(value), hash + value.kind);
-    }
-    return hash;
-}
-
 void generator_find_sites(Generator *generator, Form *form) {
     form->controls = generator_site(generator, (Site){NULL, form->transition->message->name,
                                                       SITE_IN_MESSAGE, form->transition});
     HashSet situations = {0};
     ARRAY_EACH (spot, form->spots) {
         if (situations.count == MOST_SITUATIONS ||
-            !hashset_add(&situations, situation_of(*spot), &generator->work))
+            !hashset_add(&situations, (*spot)->situation, &generator->work))
             continue;
         examine_variants(generator, form, *spot, 0);
         if (is_visiting(form, *spot))

@@ -136,6 +136,17 @@ static void keep_spot(Finder *finder, const Spot *spot) {
     ARRAY_PUSH(arena, &form->spots, spot);
 }
 
+static uint64_t situation_of(const Spot *spot) {
+    const Judge *judge = &spot->session.judge;
+    uint64_t hash = number_hash(spot->state->index, judge->exchanges.count);
+    for (size_t i = 0; i < judge->spec->variables.count; i++) {
+        Value value = judge->shared[i];
+        hash = value.kind == VALUE_NUMBER ? number_hash((uint64_t)value.number, hash)
+                                          : bytes_hash(value_bytes(value), hash + value.kind);
+    }
+    return hash;
+}
+
 static void add_spot(Finder *finder, Mark mark) {
     Generator *generator = finder->generator;
     Arena *arena = &generator->work;
@@ -161,6 +172,7 @@ static void add_spot(Finder *finder, Mark mark) {
     if (turn != TURN_DONE || spot->session.next != mark.position ||
         session_is_unframed(&spot->session))
         return;
+    spot->situation = situation_of(spot);
     spot->byway = spot->extended || !bitset_is_empty(&spot->session.judge.broken);
     if (at_end || generator_offers(generator, spot, spot->transition))
         keep_spot(finder, spot);
