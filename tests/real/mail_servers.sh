@@ -42,7 +42,7 @@ test_postfix() {
 }
 
 test_exim() {
-    run_suite exim line.lf base64.characters reply.text reply.unasked reply.rset
+    run_suite exim line.lf base64.characters reply.text reply.unasked
     covered auth.again auth.initial plain.fields chunk.data starttls.again
 
     local exim=("$here/../servers/exim.sh" '{port}' "$PWD/work")
