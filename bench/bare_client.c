@@ -18,10 +18,12 @@ typedef struct {
 typedef struct {
     ARRAY(Round) rounds;
     bool drains; /* it ends by reading until the server closes */
+    bool ragged; /* a message may get several replies, which need not come in the same round */
 } Recording;
 
 static Recording record(const Play *play, Arena *arena) {
     Recording recording = {
+        .ragged = play->session.judge.framing_lost,
         .drains = session_is_unframed(&play->session) ||
                   (play->session.judge.framing_lost && play->session.judge.closed[SIDE_SERVER])};
     ARRAY_PUSH(arena, &recording.rounds, (Round){0});
@@ -46,17 +48,19 @@ static void play_bare(const Recording *recording, const struct sockaddr_in *addr
         setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger)) != 0 ||
         connect(fd, (const struct sockaddr *)address, sizeof *address) != 0)
         give_up("cannot connect");
+    size_t received = 0;
+    size_t expected = 0;
     ARRAY_EACH (round, recording->rounds) {
         if (round->sent.size > 0 && send(fd, round->sent.data, round->sent.size, MSG_NOSIGNAL) < 0)
             break;
         if (round->half_closes)
             shutdown(fd, SHUT_WR);
-        size_t received = 0;
-        for (ssize_t got = 1; got > 0 && (round->half_closes || received < round->expected);) {
+        expected += round->expected;
+        for (ssize_t got = 1; got > 0 && (round->half_closes || received < expected);) {
             got = recv(fd, inbox, sizeof inbox, 0);
             received += got > 0 ? (size_t)got : 0;
         }
-        if (received != round->expected)
+        if (received < expected || (received > expected && !recording->ragged))
             give_up("the server did not answer as it did before");
     }
     close(fd);
