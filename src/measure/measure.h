@@ -12,8 +12,8 @@ typedef ARRAY(uint16_t) Ports;
 typedef struct {
     const char *path;
     const Conversation *conversation; /* NULL unless it is from a capture */
-    const Judge *judge;               /* NULL for a campaign's case, of which only the score is kept */
-    bool assumed;                     /* the spec's samples stood in for the replies */
+    const Judge *judge; /* NULL for a campaign's case, of which only the score is kept */
+    bool assumed;       /* the spec's samples stood in for the replies */
     Score score;
 } Measured;
 

@@ -32,7 +32,8 @@ Conversation recording_of_stream(Bytes contents, bool datagrams, Arena *arena) {
     Events *events = &recording.events;
     bool prefixed = split_at_prefixes(contents, events, arena) && events->count > 0;
     if (!prefixed || !datagrams) {
-        Event whole = {SIDE_CLIENT, .bytes = prefixed ? joined(*events, contents.size, arena) : contents};
+        Event whole = {SIDE_CLIENT,
+                       .bytes = prefixed ? joined(*events, contents.size, arena) : contents};
         events->count = 0;
         ARRAY_PUSH(arena, events, whole);
     }

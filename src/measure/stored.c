@@ -26,8 +26,8 @@ bool measure_case_file(Measurer *measurer, Bytes contents) {
         return true;
     }
     if (bytes_equal(reader->spec->text, measurer->spec->text))
-        return measurer_take(measurer,
-                             (Measured){.judge = &session.judge, .score = score_of(&session.judge)});
+        return measurer_take(
+            measurer, (Measured){.judge = &session.judge, .score = score_of(&session.judge)});
     Conversation recording = recording_of_rehearsal(&session.judge);
     return measurer_follow(measurer, &recording);
 }

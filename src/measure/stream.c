@@ -10,7 +10,12 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { CHUNK = 128 * 1024, START_SIZE = 4096, GZIP_WINDOW = MAX_WBITS + 16, POLL_MILLISECONDS = 50 };
+enum {
+    CHUNK = 128 * 1024,
+    START_SIZE = 4096,
+    GZIP_WINDOW = MAX_WBITS + 16,
+    POLL_MILLISECONDS = 50
+};
 
 /* zlib's own gzread could not be interrupted while a pipe is silent. */
 struct Stream {
@@ -107,7 +112,8 @@ static void read_start(Stream *stream) {
 Stream *stream_open(const char *path, Error *error) {
     bool standard = strcmp(path, "-") == 0;
     if (standard && isatty(STDIN_FILENO)) {
-        error_set(error, ERROR_INPUT, "standard input is a terminal\n  Name a file, or pipe one in.");
+        error_set(error, ERROR_INPUT,
+                  "standard input is a terminal\n  Name a file, or pipe one in.");
         return NULL;
     }
     /* Without O_NONBLOCK, opening a named pipe would wait where no interrupt can end it. */

@@ -266,8 +266,6 @@ Expr *parse_expr(Parser *parser) {
     return expr;
 }
 
-Expr *parse_template(Parser *parser);
-
 static Expr *parse_build(Parser *parser) {
     const char *remedy = "write: Type { field: value ... }";
     Expr *build = expr_new(parser, EXPR_BUILD, parser->token.span);
