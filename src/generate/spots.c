@@ -2,6 +2,7 @@
 #include "base/escape.h"
 #include "generate/generator.h"
 #include "generate/rehearse.h"
+#include "message/compose.h"
 #include "spec/diagnostic.h"
 
 static const Way plain_way = {.name = "", .times = 1};
@@ -63,6 +64,28 @@ static void report_breaches(Finder *finder, const Message *message, Span span, c
     }
 }
 
+static void check_refusal(Finder *finder, const Trial *trial) {
+    const Transition *transition = trial->message->transition;
+    Scope scope = trial->scope;
+    scope.request = trial->message->root;
+    Env env = {&scope, &finder->generator->trial, .fresh = &(Random){0}};
+    /* A transition's own outcomes may read the default otherwise, as a cancellation's do. */
+    bool reinterprets = transition->refusal == scope.spec->refusal &&
+                        transition->outcomes.count > scope.spec->outcomes.count;
+    if (!transition->refusal || transition->silent || reinterprets)
+        return;
+    env.message = message_compose(&(Recipe){transition->refusal, .side = SIDE_SERVER}, &env);
+    Answer answer = ANSWER_NONE;
+    ARRAY_EACH (outcome, transition->outcomes)
+        if (env.message && answer == ANSWER_NONE && outcome->when &&
+            eval_truth(outcome->when, &env) == TRUTH_TRUE)
+            answer = outcome->answer;
+    if (answer != ANSWER_FAILURE && answer != ANSWER_BUSY)
+        report(finder, transition->refusal->span, "it must be one message that 'failure' accepts",
+               arena_printf(&finder->generator->work, "this sample refusal does not make '%s' fail",
+                            transition->name));
+}
+
 static void check_example(Finder *finder, const Spot *spot, size_t index) {
     Generator *generator = finder->generator;
     const Transition *transition = spot->transition;
@@ -83,6 +106,8 @@ static void check_example(Finder *finder, const Spot *spot, size_t index) {
                             spot->state->name, trial.message->root->type->name, transition->name));
     else
         report_breaches(finder, trial.message, span, "example");
+    if (trial.sound)
+        check_refusal(finder, &trial);
     if (trial.unknown)
         report(finder, span,
                arena_printf(arena,

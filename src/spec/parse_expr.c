@@ -97,12 +97,12 @@ static Expr *parse_call(Parser *parser, Token name) {
     const Layer *layer = layer_find(name.text);
     if (layer)
         return parse_layer(parser, layer, layer->arity, name.span);
-    Spelling spelling = {.typed = name.text};
-    for (size_t i = 0; function_at(i); i++) {
+    for (size_t i = 0; function_at(i); i++)
         if (bytes_equal(name.text, bytes_of(function_at(i)->name)))
             return parse_function(parser, function_at(i), name.span);
+    Spelling spelling = {.typed = name.text};
+    for (size_t i = 0; function_at(i); i++)
         spelling_consider(&spelling, function_at(i)->name);
-    }
     for (size_t i = 0; layer_at(i); i++)
         spelling_consider(&spelling, layer_at(i)->name);
     parser_fail(parser, name.span,

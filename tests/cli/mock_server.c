@@ -55,7 +55,11 @@ static void babble_if_asked(void) {
                        : mode("endless-replies") ? "250 ok\r\n"
                        : mode("endless-line")    ? "250 and on "
                                                  : NULL;
-    while (text && say(text)) {
+    /* Given one reply at a time, a quick client would finish before it saw too many. */
+    char burst[32768] = "";
+    for (char *end = burst; text && end + strlen(text) < burst + sizeof burst;)
+        end = stpcpy(end, text);
+    while (text && say(burst)) {
     }
 }
 

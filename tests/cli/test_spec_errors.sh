@@ -26,6 +26,14 @@ test_several_errors_in_one_run() {
     same "$(grep ': error: ' stderr | cut -d : -f 2)" "$(line_of '<= 16' && line_of 'text.size must')"
 }
 
+test_a_sample_refusal_must_fail() {
+    sed 's/^outcomes {/& refusal "550 no\\r\\n"/' "$memo" >refusal.nm
+    nearmiss 0 check refusal.nm
+    sed -i 's/550 no/250 no/' refusal.nm
+    nearmiss 2 check refusal.nm
+    has stderr "this sample refusal does not make 'hello' fail"
+}
+
 test_files_that_are_no_spec() {
     : >empty.nm
     nearmiss 2 check empty.nm
