@@ -16,12 +16,14 @@ enum {
     EARLY_LIMIT = 64 << 20,
     /* An extra system call costs a thousandth of what a late look at a silent server does. */
     PRECISE_WAITS_AFTER_SILENCE = 1024,
+    LONGEST_REST = 255,
 };
 
 /* A blocking receive can take this long however short its time-out: two ticks at 100 Hz. */
 #define COARSE_SLICE (20 * MILLISECOND)
 #define SHORTEST_SLICE (250 * MICROSECOND)
 #define LONGEST_SLICE (10 * MILLISECOND)
+#define LONGEST_LOOK (60 * MICROSECOND)
 /* For room to send close_notify in. The TCP shutdown says the same, if less politely. */
 #define FAREWELL_PATIENCE (100 * MILLISECOND)
 
@@ -227,6 +229,27 @@ static Arrival wait_precisely(Connection *connection, Buffer *into, Silence *sil
     }
 }
 
+/* A server on this machine may answer in less time than it takes to wake a sleeping client. Each
+ * look in vain doubles the number of waits that go without one, so a slow server or a busy machine
+ * pays next to nothing. */
+static Arrival look_before_sleeping(Connection *connection, Buffer *into, Nanoseconds start) {
+    Eagerness *eagerness = &connection->target->eagerness;
+    if (eagerness->rest > 0) {
+        eagerness->rest--;
+        return ARRIVAL_TIMEOUT;
+    }
+    Arrival arrival = read_once(connection, into, MSG_DONTWAIT);
+    if (arrival != ARRIVAL_TIMEOUT)
+        return arrival;
+    while (arrival == ARRIVAL_TIMEOUT && clock_now() - start < LONGEST_LOOK)
+        arrival =
+            wait_for(connection, POLLIN, 0) ? read_once(connection, into, MSG_DONTWAIT) : arrival;
+    eagerness->rest = arrival == ARRIVAL_TIMEOUT ? eagerness->penalty : 0;
+    eagerness->penalty =
+        arrival == ARRIVAL_TIMEOUT ? size_min(2 * eagerness->penalty + 1, LONGEST_REST) : 0;
+    return arrival;
+}
+
 /* A blocking recv is the cheapest wait, but its time-out counts in kernel ticks of up to 10 ms.
  * So for a while after a silence, when another is likely, waits start with ppoll instead. */
 static Arrival receive_from_wire(Connection *connection, Buffer *into, Patience patience) {
@@ -240,10 +263,10 @@ static Arrival receive_from_wire(Connection *connection, Buffer *into, Patience 
         patience.idle = 0;
     Silence silence = {.patience = patience, .started = clock_now()};
     bool hurried = patience.idle > 0 && patience.idle < COARSE_SLICE;
-    Arrival arrival = ARRIVAL_TIMEOUT;
+    Arrival arrival = look_before_sleeping(connection, into, silence.started);
     if (hurried && target->precise_waits > 0)
         target->precise_waits--;
-    else if (patience.timeout >= SOCKET_SLICE)
+    else if (arrival == ARRIVAL_TIMEOUT && patience.timeout >= SOCKET_SLICE)
         arrival = read_once(connection, into, 0);
     if (arrival == ARRIVAL_TIMEOUT)
         arrival = wait_precisely(connection, into, &silence);

@@ -12,6 +12,11 @@ typedef struct {
     Nanoseconds time;
 } Witnesses;
 
+/* See look_before_sleeping. Both count waits. */
+typedef struct {
+    size_t rest, penalty;
+} Eagerness;
+
 struct Target {
     const TargetOptions *options;
     Addresses addresses; /* the first is the one that answered last */
@@ -22,6 +27,7 @@ struct Target {
     TlsContext tls;
     uint64_t connections;
     unsigned precise_waits; /* see connection_receive */
+    Eagerness eagerness;
     Witnesses witnesses;
     bool holding;
     Fault held;
