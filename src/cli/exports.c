@@ -67,6 +67,17 @@ static int try_writing(const char *path, Arena *arena) {
     return 0;
 }
 
+static bool is_among(const char *path, const Names *inputs) {
+    ARRAY_EACH (input, *inputs)
+        if (file_exists(*input) && is_same_file(path, *input))
+            return true;
+    return false;
+}
+
+static bool is_input(const Options *options, const char *path) {
+    return is_among(path, &options->operands) || is_among(path, &options->missing_from);
+}
+
 /* What else the command line has at the place of this report, or NULL. */
 static const char *find_rival(const Options *options, ExportFormat format) {
     const char *path = options->exports[format];
@@ -83,13 +94,16 @@ static const char *find_rival(const Options *options, ExportFormat format) {
     const char *directory = options->campaign.directory;
     if ((directory && is_same_file(path, directory)) || strcmp(basename(path), DATABASE_NAME) == 0)
         return "the campaign";
-    ARRAY_EACH (operand, options->operands)
-        if (file_exists(*operand) && is_same_file(path, *operand))
-            return "an input";
-    return NULL;
+    if (options->gen.pcap && is_same_file(path, options->gen.pcap) && !is_discarded(path))
+        return "--pcap";
+    return is_input(options, path) ? "an input" : NULL;
 }
 
 bool exports_check(Options *options, Error *error) {
+    const char *pcap = options->gen.pcap;
+    if (pcap && (is_standard_output(pcap) || is_input(options, pcap)))
+        return error_set(error, ERROR_INPUT, "--pcap cannot share %s with %s", pcap,
+                         is_input(options, pcap) ? "an input" : "the results");
     for (ExportFormat format = 0; format < EXPORT_COUNT; format++) {
         const char *path = options->exports[format];
         const char *flag = formats[format].flag;

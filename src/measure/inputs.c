@@ -153,7 +153,7 @@ static bool is_in_output(const Walk *walk, const char *path) {
         struct stat status;
         *slash = '\0';
         if (stat(prefix, &status) == 0 && is_same_file(&status, &walk->output))
-            return has(walk, prefix, DATABASE_NAME);
+            return strcmp(prefix, path) == 0 || has(walk, prefix, DATABASE_NAME);
     }
     return false;
 }
@@ -169,7 +169,7 @@ bool inputs_find(const Names *paths, const char *output, Arena *arena, Inputs *i
         bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
         if ((is_folder || fnmatch("*.json", path, 0) == 0) && is_in_output(&walk, path))
             return error_set(error, ERROR_INPUT,
-                             "%s is to be measured, so -o cannot replace the campaign in %s", path,
+                             "%s is to be measured, so -o cannot replace what is in %s", path,
                              output);
         if (!is_folder)
             ARRAY_PUSH(arena, inputs, (Input){path, true, false});

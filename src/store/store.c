@@ -32,12 +32,18 @@ static bool check_identity(const Store *store, sqlite3_stmt *row, void *context,
             "the campaign in %s was started with another spec, or another version of it\n"
             "  Its findings still replay. Name another directory, or start again with --force.",
             store->directory);
-    if ((uint64_t)sqlite3_column_int64(row, 3) != identity->fingerprint)
+    if ((uint64_t)sqlite3_column_int64(row, 3) == identity->fingerprint)
+        return true;
+    if (strcmp(row_text(row, 2), identity->description) == 0)
         return error_set(error, ERROR_INPUT,
-                         "the campaign in %s has other cases than these options give\n"
-                         "  It was started with: %s\n  This run has:        %s",
-                         store->directory, row_text(row, 2), identity->description);
-    return true;
+                         "the campaign in %s was started with other secrets or inputs, or by a "
+                         "release that made other cases\n"
+                         "  Its findings still replay, and `nearmiss report` still shows it.",
+                         store->directory);
+    return error_set(error, ERROR_INPUT,
+                     "the campaign in %s has other cases than these options give\n"
+                     "  It was started with: %s\n  This run has:        %s",
+                     store->directory, row_text(row, 2), identity->description);
 }
 
 static bool create(Store *store, const Identity *identity, Error *error) {

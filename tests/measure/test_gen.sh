@@ -59,6 +59,17 @@ test_a_capture_that_cannot_be_written() {
     error_says "No space left"
 }
 
+test_what_is_measured_is_not_overwritten() {
+    nearmiss 0 gen "$memo" --format raw -o seeds --pcap theirs.pcap
+    cksum theirs.pcap seeds/* >before
+    nearmiss 2 gen "$memo" --missing-from theirs.pcap --pcap ./theirs.pcap
+    has stderr "with an input"
+    nearmiss 2 gen "$memo" --missing-from theirs.pcap --html theirs.pcap
+    nearmiss 2 gen "$memo" --missing-from seeds --format raw -o seeds --force
+    has stderr "is to be measured"
+    same "$(cksum theirs.pcap seeds/*)" "$(<before)"
+}
+
 test_missing_from() {
     nearmiss 0 gen "$memo" --rule 'name.*' --pcap theirs.pcap --port 7025
     nearmiss 0 gen "$memo" --port 7025 --missing-from theirs.pcap --pcap ours.pcap --json --fail-under 100
