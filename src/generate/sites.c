@@ -113,6 +113,16 @@ static bool claim(const Specimen *specimen, const Rule *rule, const Node *node, 
     return !specimen->spot->extended || slot->value == specimen->form;
 }
 
+static SiteWork *site_at(Generator *generator, const Form *form, const Rule *rule,
+                         const char *path) {
+    Arena *arena = &generator->scratch;
+    Bytes name = bytes_of(form->transition->message->name);
+    if (*path)
+        name = arena_join(arena, arena_join(arena, name, BYTES(".")), bytes_of(path));
+    return generator_site(
+        generator, (Site){rule, arena_string(arena, name), SITE_IN_MESSAGE, form->transition});
+}
+
 static void examine_rule(const Specimen *specimen, const Rule *rule, const Node *node,
                          const char *path) {
     Generator *generator = specimen->generator;
@@ -127,11 +137,7 @@ static void examine_rule(const Specimen *specimen, const Rule *rule, const Node 
     bitset_add(&form->reached, rule->index);
     if (!suite_selects(&generator->suite->options, rule) || !claim(specimen, rule, node, path))
         return;
-    Bytes name = bytes_of(form->transition->message->name);
-    if (*path)
-        name = arena_join(arena, arena_join(arena, name, BYTES(".")), bytes_of(path));
-    SiteWork *site = generator_site(
-        generator, (Site){rule, arena_string(arena, name), SITE_IN_MESSAGE, form->transition});
+    SiteWork *site = site_at(generator, form, rule, path);
     site->is_plain |= specimen->trial->broken_count == 0;
     uint64_t seen = bytes_hash(node->bytes, string_hash(node_path(node, arena), (uintptr_t)site));
     if (!hashset_add(&generator->examined, seen, &generator->work) && site->has_pure)
@@ -168,6 +174,25 @@ static bool is_visiting(const Form *form, const Spot *spot) {
     return spot->extended && !form->spots.items[0]->extended;
 }
 
+/* What is valid elsewhere and breaks one rule here, as an option that this conversation was not
+ * offered, is a mistake that a server's own checks of its form will let through. */
+static void consider_misplaced(const Specimen *specimen) {
+    Generator *generator = specimen->generator;
+    const Message *message = specimen->trial->message;
+    if (!message || message->breaches.count != 1 || specimen->base.edits.count != 1 ||
+        message->transition != specimen->spot->transition || specimen->spot->extended)
+        return;
+    const Breach *breach = &message->breaches.items[0];
+    const char *path =
+        path_generalised(node_path(breach->node, &generator->scratch), &generator->scratch);
+    if (!(breach->rule->target->uses & USES_VARIABLE) ||
+        !suite_selects(&generator->suite->options, breach->rule))
+        return;
+    SiteWork *site = site_at(generator, specimen->form, breach->rule, path);
+    generator_consider(generator, site, specimen->trial->hash,
+                       (Candidate){specimen->base, specimen->spot, .keep = KEEP_IF_PURE});
+}
+
 static void examine_variants(Generator *generator, Form *form, const Spot *spot, size_t from) {
     for (size_t i = from; i < form->variants.count; i++) {
         Way base = form->variants.items[i].way;
@@ -175,12 +200,15 @@ static void examine_variants(Generator *generator, Form *form, const Spot *spot,
             continue;
         arena_reset(&generator->scratch);
         Trial trial = generator_try(generator, spot, NULL, &base, &generator->scratch);
+        Specimen specimen = {generator, form, spot, base, &trial};
+        if (spot != form->spots.items[0])
+            consider_misplaced(&specimen);
         if (!trial.sound)
             continue;
         if (trial.broken_count == 0)
             generator_consider(generator, form->controls, trial.hash,
                                (Candidate){base, spot, .keep = KEEP_IF_VALID});
-        examine(&(Specimen){generator, form, spot, base, &trial}, trial.message->root);
+        examine(&specimen, trial.message->root);
     }
 }
 

@@ -121,8 +121,6 @@ static void report_svcov(Page *page, const Results *results) {
     if (criterion.j > 1)
         page_print(page, STYLE_PLAIN, " in %zu %ss or more", criterion.j, results_unit(results));
     page_print(page, STYLE_PLAIN, ", %zu broken at all", coverage->violated);
-    if (is_whole(results) && results->origin != ORIGIN_COVER)
-        page_print(page, STYLE_PLAIN, ", %zu vacuous", coverage_vacuous(coverage));
     page_print(page, STYLE_PLAIN, "\n");
     size_t offered = results_offered(results);
     size_t covered = results_covered_in_all(results);
@@ -163,7 +161,7 @@ static void report_counts(Page *page, const Results *results) {
 
 void report_totals(Page *page, const Results *results) {
     report_svcov(page, results);
-    if (results->origin == ORIGIN_COVER)
+    if (is_whole(results))
         report_causes(page, results);
     report_counts(page, results);
 }

@@ -74,4 +74,10 @@ test_a_password_is_in_no_file_in_any_form() {
     done
 }
 
+test_a_valid_parameter_is_also_sent_where_it_was_not_offered() {
+    nearmiss 0 gen smtp --rule parameter.offered --format raw -o seeds
+    grep -qazP '\AHELO [^\n]*\nMAIL FROM:<alice@example.org> SIZE=1000\r\n' seeds/* ||
+        fail "no case has SIZE after HELO"
+}
+
 run_tests
