@@ -12,7 +12,11 @@ static bool load_file(Gate *gate, const char *path, Arena *arena, Error *error) 
     Arena scratch = {0};
     Bytes text = {0};
     bool read = file_read_text(path, MAX_CASE_FILE_SIZE, &scratch, &text, error);
-    json_t *json = read ? json_loadb((const char *)text.data, text.size, 0, NULL) : NULL;
+    json_error_t problem;
+    json_t *json = read ? json_loadb((const char *)text.data, text.size, 0, &problem) : NULL;
+    if (read && !json)
+        read = error_set(error, ERROR_INPUT, "line %d of the baseline %s is not JSON: %s",
+                         problem.line, path, problem.text);
     const json_t *list = json_object_get(json, "findings");
     bool usable = json_is_array(list) || add_finding(gate, json_object_get(json, "finding"), arena);
     for (size_t i = 0; i < json_array_size(list); i++)
