@@ -29,6 +29,27 @@ void results_diagnose(Results *results, Arena *arena) {
     results->advice = diagnosis_advice(&patient, arena);
 }
 
+const Diagnosis *results_diagnosis(const Results *results, const Rule *rule) {
+    ARRAY_EACH (diagnosis, results->diagnoses)
+        if (diagnosis->rule == rule)
+            return diagnosis;
+    return NULL;
+}
+
+size_t results_count_of_factor(const Results *results, Factor factor) {
+    size_t count = 0;
+    ARRAY_EACH (diagnosis, results->diagnoses)
+        count += diagnosis->factor == factor;
+    return count;
+}
+
+/* A capture shows what the server answered, but not what became of it. */
+Reaction results_reactions_end(const Results *results) {
+    if (results->origin == ORIGIN_COVER)
+        return REACTION_CLOSED;
+    return results_are_live(results) ? REACTION_COUNT : REACTION_REFUSED;
+}
+
 size_t results_offered(const Results *results) {
     const Coverage *coverage = &results->coverage;
     size_t count = coverage->spec->client_rule_count;

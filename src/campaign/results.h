@@ -58,6 +58,13 @@ MUST_USE bool results_load(Results *results, Store *store, Criterion criterion, 
 size_t results_offered(const Results *results);
 size_t results_covered_in_all(const Results *results);
 
+/* NULL for a rule that needs none. */
+const Diagnosis *results_diagnosis(const Results *results, const Rule *rule);
+size_t results_count_of_factor(const Results *results, Factor factor);
+
+/* The reactions that these tests can show are those from REACTION_REFUSED up to this one. */
+Reaction results_reactions_end(const Results *results);
+
 /* The name of the command. */
 const char *origin_name(Origin origin);
 

@@ -51,10 +51,6 @@ size_t coverage_vacuous(const Coverage *coverage);
 Traffic coverage_traffic(const Coverage *coverage, const State *state,
                          const Transition *transition);
 
-static inline bool criterion_is_plain(Criterion criterion) {
-    return criterion.k == 1 && criterion.j == 1;
-}
-
 static inline bool rule_is_covered(const RuleCoverage *rule) {
     return rule->covered_at > 0;
 }

@@ -19,11 +19,8 @@ static void print_cell(Page *page, Style style, const char *heading, size_t coun
         page_print(page, style, "%*zu", width, count);
 }
 
-/* A capture shows what the server answered, but not what became of it. */
 static size_t column_count(const Results *results) {
-    if (results->origin == ORIGIN_COVER)
-        return REACTION_ACCEPTED - REACTION_REFUSED + 1;
-    return results_are_live(results) ? COUNT_OF(columns) : 0;
+    return results_reactions_end(results) - REACTION_REFUSED;
 }
 
 static void report_table(Page *page, const Results *results) {
@@ -80,9 +77,7 @@ static void report_factor(Page *page, const Results *results, Factor factor) {
 static void report_causes(Page *page, const Results *results) {
     const char *lead = "Not covered: ";
     for (Factor factor = 0; factor < FACTOR_COUNT; factor++) {
-        size_t count = 0;
-        ARRAY_EACH (diagnosis, results->diagnoses)
-            count += diagnosis->factor == factor;
+        size_t count = results_count_of_factor(results, factor);
         if (count > 0)
             page_print(page, STYLE_PLAIN, "%s%zu %s", lead, count, factor_name(factor));
         lead = count > 0 ? ", " : lead;

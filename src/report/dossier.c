@@ -13,13 +13,6 @@ void dossier_gather(Dossier *dossier) {
                            exhibit_load(*finding, dossier_spec(dossier), dossier->arena));
 }
 
-const Diagnosis *dossier_diagnosis(const Dossier *dossier, const Rule *rule) {
-    ARRAY_EACH (diagnosis, dossier->results->diagnoses)
-        if (diagnosis->rule == rule)
-            return diagnosis;
-    return NULL;
-}
-
 /* A run makes a finding of each broken `must`, but for replies that follow a loss of framing, which
  * may only seem wrong. The replies of `gen` are the spec's own samples. */
 size_t dossier_bad_replies(const Dossier *dossier, const Rule *rule) {

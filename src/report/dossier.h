@@ -26,9 +26,6 @@ static inline const Spec *dossier_spec(const Dossier *dossier) {
     return dossier->results->coverage.spec;
 }
 
-/* NULL for a rule that needs none. */
-const Diagnosis *dossier_diagnosis(const Dossier *dossier, const Rule *rule);
-
 /* In how many tests the replies broke a rule, as far as that can be held against the server. */
 size_t dossier_bad_replies(const Dossier *dossier, const Rule *rule);
 

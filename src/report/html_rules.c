@@ -23,15 +23,8 @@ static const struct {
     [STANDING_COVERED] = {"Covered", "good"},
 };
 
-static size_t count_of_factor(const Results *results, Factor factor) {
-    size_t count = 0;
-    ARRAY_EACH (diagnosis, results->diagnoses)
-        count += diagnosis->factor == factor;
-    return count;
-}
-
 static void write_factor(const Results *results, Factor factor, Buffer *out) {
-    size_t count = count_of_factor(results, factor);
+    size_t count = results_count_of_factor(results, factor);
     markup(out,
            "<details class=\"cause%s\" id=\"%s\"%s><summary><b>%'zu</b> <span class=\"title\">%s "
            "<small>%s</small></span></summary>\n",
@@ -58,7 +51,8 @@ void html_diagnoses(const Dossier *dossier, Buffer *out) {
     markup(out, "<p>Each has one of four causes:");
     for (Factor factor = 0; factor < FACTOR_COUNT; factor++)
         markup(out, " <a href=\"#%s\">%s</a> (%'zu)%s", factor_name(factor), factor_title(factor),
-               count_of_factor(dossier->results, factor), factor + 1 < FACTOR_COUNT ? "," : ".");
+               results_count_of_factor(dossier->results, factor),
+               factor + 1 < FACTOR_COUNT ? "," : ".");
     markup(out, "</p>\n<div class=\"list\">\n");
     for (Factor factor = 0; factor < FACTOR_COUNT; factor++)
         write_factor(dossier->results, factor, out);
@@ -74,13 +68,6 @@ static Standing standing_of(const Results *results, const Rule *rule) {
     if (results_are_live(results) && rule_is_not_offered(counts))
         return STANDING_UNOFFERED;
     return counts->violated > 0 ? STANDING_IMPURE : STANDING_UNBROKEN;
-}
-
-/* A capture shows what the server answered, but not what became of it. */
-static Reaction reactions_end(const Results *results) {
-    if (results->origin == ORIGIN_COVER)
-        return REACTION_CLOSED;
-    return results_are_live(results) ? REACTION_COUNT : REACTION_REFUSED;
 }
 
 static void write_number(Buffer *out, size_t count, bool grave) {
@@ -115,7 +102,7 @@ static void write_row(const Dossier *dossier, const Rule *rule, Buffer *out) {
     Standing standing = standing_of(results, rule);
     write_rule(dossier, rule, standing == STANDING_COVERED ? "covered" : "uncovered", out);
     markup(out, "<td data-value=\"%d\">", (int)standing);
-    if (dossier_diagnosis(dossier, rule))
+    if (results_diagnosis(dossier->results, rule))
         markup(out, "<a class=\"tag %s\" href=\"#gap-%s\">%s</a></td>", standings[standing].tone,
                rule->id, standings[standing].name);
     else
@@ -125,7 +112,8 @@ static void write_row(const Dossier *dossier, const Rule *rule, Buffer *out) {
         write_number(out, counts->applied, false);
     write_number(out, counts->violated, false);
     write_number(out, counts->alone, false);
-    for (Reaction reaction = REACTION_REFUSED; reaction < reactions_end(results); reaction++)
+    for (Reaction reaction = REACTION_REFUSED; reaction < results_reactions_end(results);
+         reaction++)
         write_number(out, counts->reactions[reaction], reaction >= REACTION_ACCEPTED);
     markup(out, "</tr>\n");
 }
@@ -156,7 +144,8 @@ void html_rules(const Dossier *dossier, Buffer *out) {
     if (!results_are_live(results))
         markup(out, "<th class=\"number\">Applied</th>");
     markup(out, "<th class=\"number\">Broken</th><th class=\"number\">Alone</th>");
-    for (Reaction reaction = REACTION_REFUSED; reaction < reactions_end(results); reaction++)
+    for (Reaction reaction = REACTION_REFUSED; reaction < results_reactions_end(results);
+         reaction++)
         markup(out, "<th class=\"number\">%s</th>", reaction_name(reaction));
     markup(out, "</tr></thead>\n<tbody>\n");
     ARRAY_EACH (rule, dossier_spec(dossier)->rules)

@@ -11,13 +11,12 @@ json_t *json_of_rule(const Rule *rule) {
 }
 
 static void add_diagnosis(json_t *json, const Results *results, const Rule *rule) {
-    ARRAY_EACH (diagnosis, results->diagnoses)
-        if (diagnosis->rule == rule)
-            json_object_set_new(json, "diagnosis",
-                                json_pack("{s:s, s:o, s:o}", "cause",
-                                          factor_name(diagnosis->factor), "evidence",
-                                          json_of_text(diagnosis->evidence), "next_step",
-                                          json_of_text(diagnosis->next_step)));
+    const Diagnosis *diagnosis = results_diagnosis(results, rule);
+    if (diagnosis)
+        json_object_set_new(json, "diagnosis",
+                            json_pack("{s:s, s:o, s:o}", "cause", factor_name(diagnosis->factor),
+                                      "evidence", json_of_text(diagnosis->evidence), "next_step",
+                                      json_of_text(diagnosis->next_step)));
 }
 
 static json_t *json_of_rule_coverage(const Results *results, const Rule *rule) {

@@ -61,7 +61,7 @@ static void take_finding(const Dossier *dossier, TestCase *test, const Exhibit *
 static const char *reason_to_skip(const Dossier *dossier, const Rule *rule) {
     const Results *results = dossier->results;
     const Coverage *coverage = &results->coverage;
-    const Diagnosis *diagnosis = dossier_diagnosis(dossier, rule);
+    const Diagnosis *diagnosis = results_diagnosis(dossier->results, rule);
     if (diagnosis)
         return arena_printf(dossier->arena, "Not covered. %s: %s %s",
                             factor_title(diagnosis->factor), diagnosis->evidence,
